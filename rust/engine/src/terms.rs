@@ -1,0 +1,154 @@
+//! Turns words into lowercased terms and tells which are stopwords, with no allocation per word.
+
+use std::cell::RefCell;
+use std::hash::BuildHasher;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use crate::language::{Language, analyze};
+
+/// A lowercased word: up to 15 bytes under their count, or else its first bytes and a hash.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Term(u128);
+
+impl Term {
+    const INLINE: usize = 15;
+    pub const SLOTS: usize = 4096;
+
+    fn of_lowercase(word: &str) -> Self {
+        let mut bytes = [0; 16];
+        let head = word.len().min(Self::INLINE);
+        bytes[..head].copy_from_slice(&word.as_bytes()[..head]);
+        if word.len() > Self::INLINE {
+            let hash = foldhash::quality::FixedState::default().hash_one(word);
+            bytes[7..15].copy_from_slice(&hash.to_le_bytes());
+        }
+        bytes[15] = word.len().min(Self::INLINE + 1) as u8;
+        Self(u128::from_le_bytes(bytes))
+    }
+
+    /// Loads and lowercases a short ASCII word whole, without a loop over its bytes.
+    #[inline]
+    fn of_short_ascii(text: &str, word: &Range<usize>) -> Option<Self> {
+        const EACH_BYTE: u128 = u128::MAX / 0xFF;
+        static FIRST_BYTES: [u128; 16] = {
+            let (mut masks, mut count) = ([0; 16], 0);
+            while count < 16 {
+                masks[count] = (1 << (8 * count)) - 1;
+                count += 1;
+            }
+            masks
+        };
+        let length = word.end - word.start;
+        let loaded = u128::from_le_bytes(*text.as_bytes()[word.start..].first_chunk()?);
+        let bytes = loaded & FIRST_BYTES.get(length)?;
+        if bytes & (EACH_BYTE * 0x80) != 0 {
+            return None;
+        }
+        let from_a = bytes + EACH_BYTE * u128::from(0x80 - b'A');
+        let past_z = bytes + EACH_BYTE * u128::from(0x7F - b'Z');
+        let capitals = from_a & !past_z & (EACH_BYTE * 0x80);
+        Some(Self(bytes | capitals >> 2 | (length as u128) << 120))
+    }
+
+    fn len(self) -> usize {
+        (self.0 >> 120) as usize
+    }
+
+    /// A cheap hash below [`Self::SLOTS`].
+    #[inline]
+    pub fn slot(self) -> usize {
+        let folded = self.0 as u64 ^ (self.0 >> 64) as u64;
+        (folded.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - Self::SLOTS.ilog2())) as usize
+    }
+}
+
+/// One thread's memory of the answers that `alyze` gave for one language.
+pub struct Lexicon {
+    language: Language,
+    longest_stopword: usize,
+    /// The last term seen in each slot, with [`Self::STOPWORD`] set if it is one.
+    verdicts: Box<[u128; Term::SLOTS]>,
+    lowercase: String,
+}
+
+impl Lexicon {
+    const STOPWORD: u128 = 1 << 127;
+
+    pub fn with<T>(language: Language, work: impl FnOnce(&mut Self) -> T) -> T {
+        thread_local! {
+            static LEXICONS: RefCell<[Option<Lexicon>; Language::COUNT]> = RefCell::default();
+        }
+        LEXICONS.with_borrow_mut(|lexicons| {
+            work(lexicons[language.index()].get_or_insert_with(|| Self {
+                language,
+                longest_stopword: language.longest_stopword(),
+                verdicts: vec![0; Term::SLOTS].try_into().expect("sized to fit"),
+                lowercase: String::new(),
+            }))
+        })
+    }
+
+    /// The term for a word of `text`, and whether it is a stopword.
+    #[inline(always)]
+    pub fn look_up(&mut self, text: &str, word: Range<usize>) -> (Term, bool) {
+        let term = match Term::of_short_ascii(text, &word) {
+            Some(term) => term,
+            None => self.term_of(&text[word.clone()]),
+        };
+        // Long words all take the empty term's verdict: a branch on length would mispredict.
+        let short = term.len() <= self.longest_stopword;
+        let key = std::hint::select_unpredictable(short, term, Term::default());
+        let verdict = &mut self.verdicts[key.slot()];
+        if *verdict & !Self::STOPWORD != key.0 {
+            let is_stopword = short && self.language.is_stopword(&text[word]);
+            *verdict = key.0 | if is_stopword { Self::STOPWORD } else { 0 };
+        }
+        (term, *verdict & Self::STOPWORD != 0)
+    }
+
+    #[inline(never)]
+    fn term_of(&mut self, word: &str) -> Term {
+        self.lowercase.clear();
+        word.chars().for_each(|c| push_lowercase(c, &mut self.lowercase));
+        let term = Term::of_lowercase(&self.lowercase);
+        // One giant word must not stay allocated for the life of the thread.
+        if self.lowercase.capacity() > 1024 {
+            self.lowercase = String::new();
+        }
+        term
+    }
+}
+
+/// Lowercases as `alyze` does, whichever Unicode version this compiler has.
+#[inline]
+fn push_lowercase(c: char, out: &mut String) {
+    // No character past these planes has case. Zero means not asked yet.
+    static KNOWN: [AtomicU32; 0x20000] = [const { AtomicU32::new(0) }; 0x20000];
+    let Some(known) = KNOWN.get(c as usize) else { return out.push(c) };
+    if let Some(lower) = char::from_u32(known.load(Relaxed)).filter(|&lower| lower != '\0') {
+        return out.push(lower);
+    }
+    let start = out.len();
+    analyze(c.encode_utf8(&mut [0; 4]), None, |lower| out.push_str(lower));
+    if out.len() == start {
+        out.push(c);
+    }
+    let mut lower = out[start..].chars();
+    if let (Some(only), None) = (lower.next(), lower.next()) {
+        known.store(only.into(), Relaxed);
+    }
+}
+
+#[test]
+fn every_character_lowercases_as_in_alyze() {
+    Lexicon::with(Language::named("generic").unwrap(), |lexicon| {
+        for c in '\0'..=char::MAX {
+            let text = format!("A{c}z{:16}", "");
+            let mut expected = Vec::new();
+            analyze(&text, None, |word| expected.push(Term::of_lowercase(word)));
+            let words = crate::words::Words::by_full_rules(&text);
+            assert!(words.iter().map(|word| lexicon.look_up(&text, word).0).eq(expected), "{c:?}");
+        }
+    });
+}

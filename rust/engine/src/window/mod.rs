@@ -1,0 +1,63 @@
+//! The run of a fixed number of words that best matches a query, by unigram and bigram BM25.
+
+mod bm25;
+mod index;
+mod narrow;
+mod query;
+
+use std::num::NonZeroUsize;
+
+use crate::Span;
+use crate::bits::{Bits, RankedBits};
+use crate::offsets::CharCounter;
+use crate::terms::Lexicon;
+use crate::words::Words;
+pub use index::Index;
+pub use narrow::narrow;
+use query::Matches;
+pub use query::Query;
+
+/// How many words a window holds, and how many lie between the starts of two.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub size: NonZeroUsize,
+    pub stride: NonZeroUsize,
+}
+
+/// The best window of `text`, or all of it if it is no longer than one.
+pub fn best(query: &Query, text: &str, shape: Shape) -> Span {
+    let words = Words::of(text);
+    let word_count = words.starts.count();
+    let mut chars = CharCounter::new(text);
+    if word_count <= shape.size.get() {
+        return (0, chars.at(text.len()));
+    }
+
+    let mut kept = Bits::up_to(word_count);
+    let mut matches = Matches::new(query);
+    Lexicon::with(query.language, |lexicon| {
+        let mut rank = 0;
+        for (position, word) in words.iter().enumerate() {
+            let (term, is_stopword) = lexicon.look_up(text, word);
+            kept.set(position, !is_stopword);
+            if let Some(unigram) = query.unigram(term) {
+                matches.push(unigram, position as u32, rank);
+            }
+            rank += u32::from(!is_stopword);
+        }
+    });
+    let (start, end) = best_bounds(&words, word_count, &RankedBits::new(kept), &matches, shape);
+    (chars.at(start), chars.at(end))
+}
+
+/// Where the best window starts and ends, in the units of `words`.
+fn best_bounds(
+    words: &Words,
+    word_count: usize,
+    kept: &RankedBits,
+    matches: &Matches,
+    shape: Shape,
+) -> (usize, usize) {
+    let first = bm25::best_start(word_count, kept, matches, shape);
+    (words.starts.nth(first), words.ends.nth(first + shape.size.get() - 1))
+}
