@@ -1,0 +1,49 @@
+"""Search results as compact `<doc>` views: short ids, the passages that matter, no repeats."""
+
+from typing import TYPE_CHECKING, Any
+
+from sid._agents.citations import Citation
+from sid._codec import StoreError
+from sid._masking import mask_repeats
+from sid._ranges import InvalidCharacterRange, RangeMode, parse_rendered_model_facing_id
+from sid._report import Report, report
+from sid._selectors import Passages, Selector, WholeText, Windows
+from sid._table import render_markdown_table
+from sid._views import DocumentView, DocumentViewWithSnippet
+from sid._windows import bm25_snippet_with_stride
+from sid.document_cache import DocumentCache
+from sid.id_stream import IdSpaceExhausted, IdStream
+
+# `SqlStore` is left out, so that `from sid import *` works without the `sql` extra.
+__all__ = [
+    "Citation",
+    "DocumentCache",
+    "DocumentView",
+    "DocumentViewWithSnippet",
+    "IdSpaceExhausted",
+    "IdStream",
+    "InvalidCharacterRange",
+    "Passages",
+    "RangeMode",
+    "Report",
+    "Selector",
+    "StoreError",
+    "WholeText",
+    "Windows",
+    "bm25_snippet_with_stride",
+    "mask_repeats",
+    "parse_rendered_model_facing_id",
+    "render_markdown_table",
+    "report",
+]
+
+if TYPE_CHECKING:
+    from sid._sql import SqlStore as SqlStore
+else:
+
+    def __getattr__(name: str) -> Any:
+        if name != "SqlStore":
+            raise AttributeError(f"module 'sid' has no attribute {name!r}")
+        from sid._sql import SqlStore
+
+        return SqlStore

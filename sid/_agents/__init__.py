@@ -1,0 +1,1 @@
+"""All that the framework adapters have in common."""

@@ -1,0 +1,8 @@
+"""Provider settings under which a prompt is not what the model receives."""
+
+from collections.abc import Callable
+
+
+def drops_context(setting: Callable[[str], object]) -> bool:
+    """Whether the provider was told to drop or rewrite earlier messages on its own side."""
+    return setting("truncation") == "auto" or bool(setting("context_management"))

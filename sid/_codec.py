@@ -1,0 +1,132 @@
+"""Records as plain JSON, with tags for the types that JSON lacks."""
+
+import base64
+import datetime
+import decimal
+import enum
+import hashlib
+import json
+import math
+import pathlib
+import re
+import uuid
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any
+
+from sid._checks import echo
+from sid._family import Record
+from sid._format import plain
+
+_TAG = "$type"
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_MICROSECOND = datetime.timedelta(microseconds=1)
+
+# Tag: type, how to write it, how to read it. `datetime` is a kind of `date`, so it goes first.
+_SCALARS: dict[str, tuple[type, Callable[[Any], str], Callable[[str], Any]]] = {
+    "int": (int, hex, lambda text: int(text, 16)),
+    "float": (float, repr, float),
+    "datetime": (datetime.datetime, datetime.datetime.isoformat, datetime.datetime.fromisoformat),
+    "date": (datetime.date, str, datetime.date.fromisoformat),
+    "time": (datetime.time, str, datetime.time.fromisoformat),
+    "timedelta": (
+        datetime.timedelta,
+        lambda value: str(value // _MICROSECOND),
+        lambda text: int(text) * _MICROSECOND,
+    ),
+    "uuid": (uuid.UUID, str, uuid.UUID),
+    "decimal": (decimal.Decimal, str, decimal.Decimal),
+    "path": (pathlib.PurePath, str, pathlib.Path),
+    "bytes": (bytes, lambda value: base64.b64encode(value).decode(), base64.b64decode),
+}
+_COLLECTIONS: dict[str, type] = {"tuple": tuple, "set": set, "frozenset": frozenset}
+
+
+class StoreError(RuntimeError):
+    """Stored documents are out of reach, or in a format that this version does not know."""
+
+
+def check_version(found: object, known: int, what: str) -> None:
+    if found != known:
+        raise StoreError(
+            f"{what} has format version {echo(found)}, but this sid-retrievers reads version "
+            f"{known}; upgrade it"
+        )
+
+
+def well_formed(text: str) -> str:
+    """Replace each lone surrogate with U+FFFD, which keeps every offset."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return _SURROGATE.sub("\ufffd", text)
+    return text
+
+
+def digest(data_id: Hashable) -> str:
+    """A short key that is the same in every process."""
+    text = json.dumps(encode(data_id, "data_id", exact=True))
+    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
+
+
+def encode_record(record: Record, *, exact: bool) -> dict[str, Any]:
+    """If `exact`, a value that would come back changed is refused; otherwise it becomes text."""
+    try:
+        return {part: encode(value, part, exact) for part, value in record._asdict().items()}
+    except RecursionError:
+        raise TypeError(f"document {echo(record.data_id)} contains itself") from None
+
+
+def decode_record(data: Mapping[str, Any]) -> Record:
+    return Record(**{part: decode(value) for part, value in data.items()})
+
+
+def encode(value: Any, name: object, exact: bool) -> Any:
+    value = plain(value)
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, enum.Enum):
+        return _unstorable(value, name, exact)
+    if isinstance(value, str):
+        return str(value) if exact else well_formed(str(value))
+    # Checkpointers hold integers in 64 bits.
+    if isinstance(value, int) and abs(value) < 2**63:
+        return int(value)
+    if isinstance(value, float) and math.isfinite(value):
+        return float(value)
+    if isinstance(value, list):
+        return [encode(item, name, exact) for item in value]
+    if isinstance(value, Mapping):
+        pairs = [
+            [encode(key, name, exact), encode(item, key, exact)] for key, item in value.items()
+        ]
+        if all(isinstance(key, str) and key != _TAG for key, _ in pairs):
+            return dict(pairs)
+        return {_TAG: "dict", "value": pairs}
+    for tag, collection in _COLLECTIONS.items():
+        if isinstance(value, collection):
+            return {_TAG: tag, "value": encode([*value], name, exact)}  # type: ignore[misc]
+    for tag, (scalar, write, _) in _SCALARS.items():
+        if isinstance(value, scalar):
+            return {_TAG: tag, "value": write(value)}
+    return _unstorable(value, name, exact)
+
+
+def _unstorable(value: object, name: object, exact: bool) -> str:
+    if exact:
+        raise TypeError(
+            f"field {echo(name)} holds a value of type {type(value).__name__}, which cannot be "
+            "stored; convert it to text, a number, a date, or a list or dict of those"
+        )
+    return well_formed(str(value))
+
+
+def decode(data: Any) -> Any:
+    if isinstance(data, list):
+        return [decode(item) for item in data]
+    if not isinstance(data, dict):
+        return data
+    if (tag := data.get(_TAG)) is None:
+        return {key: decode(item) for key, item in data.items()}
+    if tag in _SCALARS:
+        return _SCALARS[tag][2](data["value"])
+    return (dict if tag == "dict" else _COLLECTIONS[tag])(decode(data["value"]))

@@ -1,0 +1,103 @@
+"""The `<doc>` format, byte for byte. Models were trained on it."""
+
+import functools
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from sid._spans import Span
+
+CUT_START, CUT_END = "... ", " ..."
+
+_RESERVED_NAMES = ("id", "doc_length")
+_NOT_IN_A_NAME = re.compile(r"[^\w.-]")
+_FORGED_ATTRIBUTE = re.compile(r'"\s*[\w.:-]+\s*=')
+
+
+def defuse_markers(text: str) -> str:
+    return text.replace("[seen:", "&#91;seen:")
+
+
+def escape(text: str) -> str:
+    return defuse_markers(text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"))
+
+
+def unescape(text: str) -> str:
+    if "&" not in text:
+        return text
+    text = text.replace("&#91;", "[").replace("&lt;", "<").replace("&gt;", ">")
+    return text.replace("&amp;", "&")
+
+
+def plain(value: Any) -> Any:
+    """A NumPy value as the Python one, without importing NumPy."""
+    return value.tolist() if type(value).__module__ == "numpy" else value
+
+
+def display_value(value: Any) -> str:
+    value = plain(value)
+    if isinstance(value, (set, frozenset)):
+        return ", ".join(sorted(str(_plain_inside(item)) for item in value))
+    if isinstance(value, (list, tuple)):
+        return ", ".join(str(_plain_inside(item)) for item in value)
+    return str(_plain_inside(value))
+
+
+def _plain_inside(value: Any) -> Any:
+    if type(value) is dict:
+        return {plain(key): _plain_inside(item) for key, item in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(map(_plain_inside, value))
+    return plain(value)
+
+
+def unreserved(name: str) -> str:
+    return f"meta_{name}" if name in _RESERVED_NAMES else name
+
+
+@functools.lru_cache(maxsize=256)
+def _attribute_name(field: str) -> str:
+    return unreserved(_NOT_IN_A_NAME.sub("_", field) or "_")
+
+
+def attribute(field: object, value: Any) -> str:
+    """One attribute with the space before it, or nothing for a falsy value."""
+    if type(value) is not str:
+        value = plain(value)
+        if value and isinstance(value, int):
+            return f" {_attribute_name(str(field))}={value}"
+    if not value:
+        return ""
+    text = escape(value if type(value) is str else display_value(value))
+    if '"' in text and _FORGED_ATTRIBUTE.search(text):
+        text = text.replace('"', "&quot;")
+    return f' {_attribute_name(str(field))}="{text}"'
+
+
+def marker(start: int, end: int) -> str:
+    return f'[seen: "#{start}:{end}"]'
+
+
+def snippet(
+    model_facing_id: str,
+    length: int,
+    displayed: Iterable[tuple[int, str]],
+    seen: Sequence[Span],
+    quote: Callable[[str], str] = escape,
+) -> tuple[str, str]:
+    """A view's reference and body, from the offset and text of each displayed piece."""
+    parts = [(start, start + len(text), quote(text)) for start, text in displayed]
+    if not parts:
+        return model_facing_id, "".join(marker(*span) for span in seen)
+    if seen:
+        parts = sorted(parts + [(start, end, marker(start, end)) for start, end in seen])
+    start, end = parts[0][0], parts[-1][1]
+    body = "".join([part[2] for part in parts])
+    if start == 0 and end == length:
+        return model_facing_id, body
+    before, after = CUT_START if start else "", CUT_END if end < length else ""
+    return f"{model_facing_id}#{start}:{end}", f"{before}{body}{after}"
+
+
+def element(reference: str, length: int, attributes: str, body: str) -> str:
+    return f'<doc id="{reference}" doc_length={length}{attributes}>\n{body}\n</doc>'

@@ -1,0 +1,86 @@
+"""Selectors: which parts of a search's hits the model is shown."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
+
+from sid import _engine
+from sid._checks import (
+    LoneSurrogate,
+    check_language,
+    check_list,
+    check_query,
+    check_size,
+    check_text,
+)
+from sid._spans import Span
+from sid._windows import SNIPPET_SIZE_DEFAULT, bounded, stride_for
+
+ONE_SHOT_BUDGET = 1000
+AGENT_BUDGET = 480
+
+
+@runtime_checkable
+class Selector(Protocol):
+    def select(
+        self, query: str, texts: Sequence[str], *, language: str = "english"
+    ) -> list[list[Span]]:
+        """For each text, best first, the ranges of it to show."""
+
+
+@dataclass(frozen=True)
+class Passages:
+    """The best whole sentences, within one budget of words for all the hits."""
+
+    budget: int = ONE_SHOT_BUDGET
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "budget", check_size("budget", self.budget))
+
+    def select(
+        self, query: str, texts: Sequence[str], *, language: str = "english"
+    ) -> list[list[Span]]:
+        texts = _checked(query, texts, language)
+        try:
+            return _engine.best_passages(query, texts, self.budget, language)
+        except UnicodeEncodeError as error:
+            raise LoneSurrogate(error, query) from None
+
+
+@dataclass(frozen=True)
+class Windows:
+    """The window of `apply_snippet`, one for each hit: for models that were trained on it."""
+
+    size: int = SNIPPET_SIZE_DEFAULT
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "size", check_size("size", self.size))
+
+    def select(
+        self, query: str, texts: Sequence[str], *, language: str = "english"
+    ) -> list[list[Span]]:
+        texts = _checked(query, texts, language)
+        try:
+            spans = _engine.best_windows(query, texts, self.size, stride_for(self.size), language)
+        except UnicodeEncodeError as error:
+            raise LoneSurrogate(error, query) from None
+        return [
+            [bounded(span, query, text, self.size, language)] if text else []
+            for span, text in zip(spans, texts, strict=True)
+        ]
+
+
+@dataclass(frozen=True)
+class WholeText:
+    """Everything: nothing is lost, and only masking saves tokens."""
+
+    def select(
+        self, query: str, texts: Sequence[str], *, language: str = "english"
+    ) -> list[list[Span]]:
+        return [[(0, len(text))] if text else [] for text in _checked(query, texts, language)]
+
+
+def _checked(query: str, texts: Sequence[str], language: str) -> list[str]:
+    check_query(query)
+    check_language(language)
+    return [check_text(text) for text in check_list("texts", texts)]

@@ -1,0 +1,9 @@
+"""Families in SQLite or PostgreSQL."""
+
+from sid._extras import require
+
+require("sql", "sqlalchemy")
+
+from sid._sql.store import SqlStore  # noqa: E402
+
+__all__ = ["SqlStore"]
