@@ -1,0 +1,21 @@
+"""Between LangChain's Documents and the core's hits."""
+
+from collections.abc import Iterable
+
+from langchain_core.documents import Document
+
+from sid._agents.hits import Hit
+from sid._checks import echo
+
+
+def to_hits(documents: Iterable[Document]) -> list[Hit]:
+    hits = []
+    for document in documents:
+        if not isinstance(document, Document):
+            raise TypeError(f"expected a retriever's Document, got {echo(document)}")
+        hits.append(Hit(document.page_content, document.metadata, {"id": document.id}))
+    return hits
+
+
+def to_document(hit: Hit) -> Document:
+    return Document(hit.text, metadata=dict(hit.metadata), id=hit.extra.get("id"))
