@@ -1,0 +1,41 @@
+"""Finds the family of the agent that is calling a tool."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from llama_index.core.base.llms.types import ChatMessage
+from llama_index.core.memory import BaseMemory
+from llama_index.core.workflow import Context
+
+from sid._agents.conversation import Conversation
+from sid._agents.recall import RECALL, LiveFamily
+from sid_llamaindex._attached import Attached
+from sid_llamaindex._memory import SidMemory
+
+_CONTEXT_KEY = "sid_family"
+_FAMILIES: Attached[LiveFamily] = Attached()
+
+
+@asynccontextmanager
+async def conversation_of(ctx: Context) -> AsyncIterator[Conversation]:
+    memory: BaseMemory | None = await ctx.store.get("memory", default=None)
+    # An agent keeps the messages of the current run here until it ends.
+    messages: list[ChatMessage] = await ctx.store.get("scratchpad", default=[])
+    messages = [*(await memory.aget_all() if memory else ()), *messages]
+    history = [message.content or "" for message in messages]
+    family = memory._family if isinstance(memory, SidMemory) else await _family_for(ctx, memory)
+    try:
+        yield Conversation(family, history)
+    finally:
+        if isinstance(family, LiveFamily):
+            RECALL.touch(family)
+
+
+async def _family_for(ctx: Context, memory: BaseMemory | None) -> LiveFamily:
+    """A continued context has a new copy of its memory, so it carries the family's token too."""
+    session = getattr(memory, "session_id", None)
+    saved = await ctx.store.get(_CONTEXT_KEY, default=None)
+    keys = [saved["token"]] if saved and saved["session"] == session else []
+    family = _FAMILIES.get(memory or ctx.store, lambda: RECALL.open(keys))
+    await ctx.store.set(_CONTEXT_KEY, {"version": 1, "token": family.token, "session": session})
+    return family
