@@ -71,7 +71,9 @@ def compare(data: Path, seed: int) -> int:
     ours, theirs = rival.ours(), rival.theirs()
     compared, differences = Counter(), 0
     for job, arguments in jobs(data, random.Random(seed)):
-        for own, other in zip(ours.ask(job, **arguments), theirs.ask(job, **arguments), strict=True):
+        for own, other in zip(
+            ours.ask(job, **arguments), theirs.ask(job, **arguments), strict=True
+        ):
             compared[job] += 1
             if own != other:
                 differences += 1

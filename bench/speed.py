@@ -65,4 +65,6 @@ if __name__ == "__main__":
     folder = corpus.arguments(__doc__).parse_args().data
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-    print_table(f"Medians of {ROUNDS} rounds", ["Case", "`sid-sdk`", "`sid`", "Ratio"], rows(folder))
+    print_table(
+        f"Medians of {ROUNDS} rounds", ["Case", "`sid-sdk`", "`sid`", "Ratio"], rows(folder)
+    )

@@ -4,7 +4,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from llama_index.core.base.llms.types import BaseContentBlock, TextBlock
-from llama_index.core.schema import BaseNode, ImageNode, MetadataMode, NodeWithScore, RelatedNodeType, TextNode
+from llama_index.core.schema import (
+    BaseNode,
+    ImageNode,
+    MetadataMode,
+    NodeWithScore,
+    RelatedNodeType,
+    TextNode,
+)
 
 from sid._agents.hits import Hit
 from sid._checks import echo

@@ -43,7 +43,9 @@ class SqlFamily(Family):
             # This locks the family's row: its writers queue here, and cannot deadlock later.
             touch = upsert(connection, FAMILIES).values(name=self._name, used_at=time.time())
             connection.execute(
-                touch.on_conflict_do_update(index_elements=["name"], set_={"used_at": touch.excluded.used_at})
+                touch.on_conflict_do_update(
+                    index_elements=["name"], set_={"used_at": touch.excluded.used_at}
+                )
             )
             known = self._rows(connection, [DOCUMENTS.c.key, DOCUMENTS.c.id], DOCUMENTS.c.key, keys)
             ids: dict[str, str] = dict(known)

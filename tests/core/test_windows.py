@@ -1,0 +1,61 @@
+"""The Python side. `rust/engine/tests/window.rs` holds the scoring to a naive reference."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import sid
+from sid._windows import WindowFinder
+from sid.document_cache import SUPPORTED_LANGUAGES
+from support.corpus import TEXTS
+
+
+@pytest.mark.parametrize("language", SUPPORTED_LANGUAGES)
+def test_offsets_are_code_points_in_every_language(language):
+    text = "😀 é 中 " * 40 + "Needle Ünïcode" + " filler" * 40
+    start, end = sid.bm25_snippet_with_stride("needle ÜNÏCODE", text, 2, 1, language)
+    assert text[start:end] == "Needle Ünïcode"
+
+
+def test_there_are_thirteen_languages_and_generic():
+    assert len(SUPPORTED_LANGUAGES) == 14
+    assert {"english", "russian", "generic"} < set(SUPPORTED_LANGUAGES)
+
+
+def test_a_short_text_is_whole_and_stopwords_give_the_opening():
+    assert sid.bm25_snippet_with_stride("q", " a b. ") == (0, 6)
+    assert sid.bm25_snippet_with_stride("the", "x y z the the", 2, 1) == (0, 3)
+    assert sid.bm25_snippet_with_stride("the", "x y z the the", 2, 1, "generic") == (6, 13)
+
+
+def test_a_megabyte_without_breaks_is_cut_around_the_match(cache):
+    text = "x" * 700_000 + "needle" + "x" * 300_000
+    cache.add_document("blob", {"content": text})
+    ((start, end),) = cache.apply_snippet("blob", "content", "needle").snippet_display_spans
+    assert end - start == 50 * 80
+    assert "needle" in text[start:end]
+    assert sid.Windows().select("needle", [text, ""]) == [[(start, end)], []]
+
+
+def test_a_query_as_long_as_the_text():
+    text = " ".join(f"w{n}" for n in range(100_000))
+    start, end = sid.bm25_snippet_with_stride(text, text)
+    assert len(text[start:end].split()) == 50
+
+
+FINDER = WindowFinder()
+
+
+@given(st.sampled_from(list(TEXTS.values())), st.integers(0, 3000), st.integers(1, 90))
+def test_a_revisited_text_gives_what_a_cold_one_does(text, start, size):
+    query = text[start : start + 30]
+    cold = sid.bm25_snippet_with_stride(query, text, size, max(1, size // 5))
+    assert [FINDER.best(query, text, size, "english") for _ in range(3)] == [cold] * 3
+
+
+def test_kept_analyses_stay_within_their_bound():
+    finder = WindowFinder(max_bytes=200_000)
+    for number in range(200):
+        for _ in range(2):
+            finder.best("refunds", f"{number} {TEXTS['refunds']}", 50, "english")
+    assert 100_000 < finder.nbytes <= 200_000
