@@ -6,6 +6,7 @@ from typing import Any
 from langchain.tools import ToolRuntime
 from langchain_core.callbacks import BaseCallbackManager
 from langchain_core.documents import Document
+from langchain_core.messages import ToolMessage
 from langchain_core.retrievers import RetrieverLike
 from langchain_core.runnables import RunnableConfig, patch_config, run_in_executor
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
@@ -108,10 +109,26 @@ def _checked(query: str) -> str:
     return query
 
 
+class _Tool(StructuredTool):
+    """Every result has an artifact, as the response format promises: a mistake's too."""
+
+    def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
+        return _with_artifact(super().invoke(input, config, **kwargs))
+
+    async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
+        return _with_artifact(await super().ainvoke(input, config, **kwargs))
+
+
+def _with_artifact(result: Any) -> Any:
+    if isinstance(result, ToolMessage) and result.artifact is None:
+        result.artifact = make_artifact([], None, with_documents=False)
+    return result
+
+
 def _tool(
     name: str, description: str, schema: type[BaseModel], func: Callable[..., Output], **more: Any
 ) -> BaseTool:
-    return StructuredTool(
+    return _Tool(
         name=name,
         description=description,
         args_schema=schema,

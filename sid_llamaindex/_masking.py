@@ -1,5 +1,6 @@
 """Masks repeats in chat messages, and in the prompt templates that make them."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -12,13 +13,15 @@ from sid import mask_repeats
 from sid._agents.tools import READ
 
 _REACT_ACTION = re.compile(r"^Action: *(\S+)", re.MULTILINE)
+# ReAct joins the steps of a finished turn into one message. No view can hold this, as it has `<`.
+_REACT_RESULT = re.compile(r"^(?=Observation: <doc )", re.MULTILINE)
 
 
 class Prompt(NamedTuple):
     """The texts in which a model can have been shown views."""
 
     texts: list[str]
-    # For each text, the index of its message and of its block there.
+    # For each text, the index of its message and of the block that it is part of.
     places: list[tuple[int, int]]
     verbatim: set[int]
 
@@ -26,7 +29,6 @@ class Prompt(NamedTuple):
     def of(cls, messages: Sequence[ChatMessage]) -> "Prompt":
         prompt = cls([], [], set())
         read_calls: set[str | None] = set()
-        follows_react_read = False
         for index, message in enumerate(messages):
             is_tool = message.role == MessageRole.TOOL
             answers_read = is_tool and message.additional_kwargs.get("tool_call_id") in read_calls
@@ -34,18 +36,18 @@ class Prompt(NamedTuple):
             # Some providers send a message's tool calls and drop its text.
             for place, block in enumerate(() if calls else message.blocks):
                 if isinstance(block, TextBlock):
-                    if answers_read or (
-                        follows_react_read and block.text.startswith("Observation")
-                    ):
-                        prompt.verbatim.add(len(prompt.texts))
-                    prompt.texts.append(block.text)
-                    prompt.places.append((index, place))
+                    prompt._add(block.text, (index, place), answers_read)
             for call_id, name in calls:
                 (read_calls.add if name == READ else read_calls.discard)(call_id)
-            follows_react_read = message.role == MessageRole.ASSISTANT and (
-                _REACT_ACTION.findall(message.content or "")[-1:] == [READ]
-            )
         return prompt
+
+    def _add(self, block_text: str, place: tuple[int, int], answers_read: bool) -> None:
+        for text in filter(None, _REACT_RESULT.split(block_text)):
+            before = self.texts[-1] if self.texts and _REACT_RESULT.match(text) else ""
+            if answers_read or _REACT_ACTION.findall(before)[-1:] == [READ]:
+                self.verbatim.add(len(self.texts))
+            self.texts.append(text)
+            self.places.append(place)
 
 
 def _tool_calls(message: ChatMessage) -> list[tuple[str | None, str]]:
@@ -64,11 +66,12 @@ def _part(call: Any, name: str) -> Any:
 def mask_messages(messages: Sequence[ChatMessage]) -> list[ChatMessage]:
     result = list(messages)
     prompt = Prompt.of(result)
-    masked = mask_repeats(prompt.texts, verbatim=prompt.verbatim)
-    for (index, place), before, after in zip(prompt.places, prompt.texts, masked, strict=True):
-        if after != before:
-            blocks = list(result[index].blocks)
-            blocks[place] = blocks[place].model_copy(update={"text": after})
+    masked = zip(prompt.places, mask_repeats(prompt.texts, verbatim=prompt.verbatim), strict=True)
+    for (index, place), parts in itertools.groupby(masked, key=lambda part: part[0]):
+        blocks = list(result[index].blocks)
+        block = blocks[place].model_copy(update={"text": "".join(text for _, text in parts)})
+        if block != blocks[place]:
+            blocks[place] = block
             result[index] = result[index].model_copy(update={"blocks": blocks})
     return result
 

@@ -1,0 +1,121 @@
+import datetime
+import json
+import threading
+
+import pytest
+import sqlalchemy as sa
+
+import sid
+from examples.scripted import read, references, search
+from support.langchain_chat import LangGraphChat
+from support.llamaindex_chat import LlamaIndexChat
+
+
+@pytest.fixture
+def store(database_url):
+    return sid.SqlStore(database_url)
+
+
+@pytest.fixture
+def engine(store):
+    return store._database.engine
+
+
+@pytest.fixture
+def statements(engine):
+    """The thread of each statement that is executed."""
+    threads = []
+    sa.event.listen(
+        engine, "before_cursor_execute", lambda *_: threads.append(threading.get_ident())
+    )
+    return threads
+
+
+def family(store, name="f"):
+    return sid.DocumentCache(store=store, family=name)
+
+
+def run(engine, statement):
+    with engine.begin() as connection:
+        result = connection.execute(sa.text(statement))
+        return result.all() if result.returns_rows else None
+
+
+def test_deleting_one_family_and_the_idle_ones(store, engine):
+    for name in ("gone", "idle", "read", "written"):
+        family(store, name).add_document("d", {})
+    store.delete_family("gone")
+    run(engine, "UPDATE sid_families SET used_at = used_at - 7200")
+    family(store, "read").get_document("d")
+    family(store, "written").add_document("e", {})
+    assert store.delete_idle(datetime.timedelta(hours=1)) == 1
+    assert {row[0] for row in run(engine, "SELECT family FROM sid_documents")} == {
+        "read",
+        "written",
+    }
+
+
+def test_a_value_that_cannot_be_stored_is_refused_by_name(store):
+    with pytest.raises(TypeError, match=r"'handle'.*object"):
+        family(store).add_documents({"good": {}, "bad": {"meta": {"handle": object()}}})
+    assert len(family(store).documents) == 0
+
+
+def test_records_are_json_under_a_version(store, engine, database_url):
+    family(store).add_document("d", {"content": "x"})
+    assert json.loads(run(engine, "SELECT record FROM sid_documents")[0][0])["document"] == {
+        "content": "x"
+    }
+    run(engine, "UPDATE sid_schema SET version = 2")
+    with pytest.raises(sid.StoreError, match=r"version 2.*upgrade"):
+        family(sid.SqlStore(database_url)).get_document("d")
+
+
+def test_the_database_itself_refuses_a_second_owner_of_an_id(store, engine):
+    family(store).add_document("d", {})
+    with pytest.raises(sa.exc.IntegrityError):
+        run(engine, "INSERT INTO sid_documents SELECT family, id, 'k', '', '' FROM sid_documents")
+
+
+@pytest.mark.parametrize("new_chat", [LangGraphChat, LlamaIndexChat])
+async def test_a_search_costs_a_fixed_number_of_statements_off_the_loop(
+    new_chat, store, statements
+):
+    source = new_chat.retriever_of(lambda query: [(f"{query} {n}", {}) for n in range(int(query))])
+    chat, counts = new_chat(source, store=store), []
+    for hits in ("1", "2", "200"):
+        before = len(statements)
+        (found,) = await chat.ask(search(hits))
+        counts.append(len(statements) - before)
+    await chat.ask(read(references(found)[0]))
+    assert counts[1] == counts[2] <= 5
+    assert threading.get_ident() not in statements
+
+
+def test_a_database_that_is_down_and_then_returns(postgres):
+    cache = family(sid.SqlStore(postgres.new_database().replace("sid@", "sid:hunter2@")))
+    id_ = cache.add_document("before", {})
+    postgres.stop()
+    try:
+        with pytest.raises(sid.StoreError, match="cannot use the database") as caught:
+            cache.add_document("during", {})
+    finally:
+        postgres.start()
+    assert "hunter2" not in str(caught.value)
+    cache.add_document("after", {})
+    assert set(cache.documents) == {"before", "after"}
+    assert cache.to_model_facing_id("before") == id_
+
+
+def test_bad_settings(tmp_path):
+    with pytest.raises(ValueError, match="needs a file"):
+        sid.SqlStore("sqlite://")
+    with pytest.raises(ValueError, match="not mysql"):
+        sid.SqlStore("mysql://host/db")
+    store = sid.SqlStore(f"sqlite:///{tmp_path}/missing/sid.db")
+    with pytest.raises(TypeError, match="both or neither"):
+        sid.DocumentCache(store=store)
+    with pytest.raises(ValueError, match="family's name"):
+        family(store, "")
+    with pytest.raises(sid.StoreError, match="unable to open"):
+        family(store).add_document("d", {})

@@ -1,0 +1,97 @@
+import asyncio
+
+import pytest
+from llama_index.core.memory import Memory, StaticMemoryBlock
+from sqlalchemy.ext.asyncio import create_async_engine
+
+import sid
+from examples.scripted import Call, read, references, search
+from sid_llamaindex import SidMemory
+from support.checker import markers_in
+from support.llamaindex_chat import LlamaIndexChat
+from support.machine import Process
+from support.workers import alternate
+
+SEARCH = search("refunds ref3")
+
+
+def async_url(url):
+    return url.replace("sqlite:", "sqlite+aiosqlite:").replace("postgresql:", "postgresql+asyncpg:")
+
+
+def turn(url, call, reference):
+    """One turn of the session in this database, as a server's worker would take it."""
+
+    async def take():
+        memory = SidMemory.from_defaults("s1", async_database_uri=async_url(url))
+        chat = LlamaIndexChat(memory=memory)
+        (result,) = await chat.ask(Call(*call))
+        quotes = [[c.status, c.text, c.document.metadata] for c in memory.citations(reference)]
+        await memory.sql_store._async_engine.dispose()
+        return result, markers_in(chat.script)[-1], quotes
+
+    return asyncio.run(take())
+
+
+def test_a_durable_session_alternates_between_two_processes(database_url):
+    with Process("with_llamaindex.test_memory", "turn") as other:
+        alternate(turn, other, database_url)
+
+
+async def test_an_engine_of_ones_own_keeps_documents_too(database_url):
+    engine = create_async_engine(async_url(database_url))
+
+    def chat(session):
+        return LlamaIndexChat(memory=SidMemory.from_defaults(session, async_engine=engine))
+
+    reference = references((await chat("a").ask(SEARCH))[0])[0]
+    assert "no document" in (await chat("b").ask(read(reference)))[0]
+    fork = await chat("a").fork()
+    await fork.ask(SEARCH)
+    assert markers_in(fork.script)[-1]
+    assert chat("a").memory.citations(reference)[0].in_context
+    await engine.dispose()
+
+
+async def test_a_store_can_be_given(tmp_path):
+    store = sid.SqlStore(f"sqlite:///{tmp_path}/sid.db")
+    chat = LlamaIndexChat(memory=SidMemory.from_defaults("s1", store=store))
+    reference = references((await chat.ask(SEARCH))[0])[0]
+    assert SidMemory.from_defaults("s1", store=store).citations(reference)[0].valid
+    store.delete_family(chat.memory.family)
+    assert chat.memory.citations(reference)[0].status == "unknown"
+
+
+async def test_memories_in_memory_share_nothing_though_their_sessions_have_one_name():
+    first, second = (LlamaIndexChat(memory=SidMemory.from_defaults("s1")) for _ in range(2))
+    reference = references((await first.ask(SEARCH))[0])[0]
+    assert "no document" in (await second.ask(read(reference)))[0]
+
+
+async def test_forks_keep_the_settings_but_have_histories_of_their_own():
+    block = StaticMemoryBlock(name="facts", static_content="The user is on plan B.")
+    memory = SidMemory.from_defaults(token_limit=9000, memory_blocks=[block])
+    chat = LlamaIndexChat(memory=memory)
+    await chat.ask(SEARCH)
+    fork = await chat.fork()
+    await fork.ask(search("privacy"))
+    assert isinstance(fork.memory, Memory)
+    assert fork.memory.token_limit == 9000
+    assert "plan B" in chat.script.prompts[-1][0]
+    assert (len(await chat.history()), len(await fork.history())) == (4, 8)
+    assert [bool(spans) for spans in memory.cache.seen_ledger.values()] == [True, False]
+
+
+def test_forking_and_resetting_outside_an_event_loop():
+    chat = LlamaIndexChat()
+    asyncio.run(chat.ask(SEARCH))
+    (heir,), (blank,) = chat.memory.fork(1), chat.memory.fork(1, inherit_seen=False)
+    chat.memory.reset()
+    seen = [any(memory.cache.seen_ledger.values()) for memory in (chat.memory, heir, blank)]
+    assert seen == [False, True, False]
+    assert len(blank.cache.documents) == 1
+
+
+def test_a_family_needs_a_store():
+    with pytest.raises(ValueError, match="no store"):
+        SidMemory.from_defaults(family="f")
