@@ -35,17 +35,18 @@ async def test_a_memory_that_flushes_or_trims(kind, memory_class):
 
 
 @each_kind
-async def test_a_handoff(kind):
+@pytest.mark.parametrize("next_kind", [FunctionAgent, ReActAgent])
+async def test_a_handoff(kind, next_kind):
     handoff = Call("handoff", {"to_agent": "second", "reason": "Your turn."})
     first, found = Script(SEARCH, handoff), lambda: references(first.prompts[1][-1])[0]
     second = Script(SEARCH, SEARCH, lambda _: read(found()))
     agents = [
-        agent_for(script, kind, name=name, description=name)
-        for name, script in {"first": first, "second": second}.items()
+        agent_for(first, kind, name="first", description="Starts."),
+        agent_for(second, next_kind, name="second", description="Finishes."),
     ]
     await AgentWorkflow(agents, root_agent="first").run("Q", memory=SidMemory.from_defaults())
-    # A ReAct agent's observations are lost at a handoff.
-    assert bool(markers_in(second)[1]) == (kind is FunctionAgent)
+    loses_observations = (kind, next_kind) == (ReActAgent, FunctionAgent)
+    assert bool(markers_in(second)[1]) != loses_observations
     assert markers_in(second)[2]
     assert "plan ref3." in second.prompts[-1][-1]
 
@@ -102,6 +103,7 @@ async def test_without_sid_memory_the_tools_work_and_users_share_nothing(new_mem
 
 
 @each_kind
+@pytest.mark.filterwarnings("ignore:Skipping serialization of known unserializable key")
 @pytest.mark.parametrize("through_json", [False, True])
 @pytest.mark.parametrize("with_memory", [False, True])
 async def test_continuing_a_context(kind, through_json, with_memory):

@@ -66,7 +66,7 @@ async def test_every_way_to_call_it_masks(prefix, method, arguments):
     result = await result if prefix else result
     if inspect.isasyncgen(result):
         result = [part async for part in result]
-    assert "e." in str(list(result)[-1] if "stream" in method else result)
+    assert "Done." in ("".join(map(str, result)) if "stream" in method else str(result))
     assert markers_in(provider.script)[0]
 
 

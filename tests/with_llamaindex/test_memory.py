@@ -95,3 +95,10 @@ def test_forking_and_resetting_outside_an_event_loop():
 def test_a_family_needs_a_store():
     with pytest.raises(ValueError, match="no store"):
         SidMemory.from_defaults(family="f")
+
+
+async def test_it_serialises_as_a_memory_does_and_without_its_documents():
+    chat = LlamaIndexChat()
+    await chat.ask(SEARCH)
+    assert set(chat.memory.to_dict()) == {*Memory.from_defaults().to_dict(), "family"}
+    assert "Section" not in chat.memory.model_dump_json()
