@@ -18,6 +18,16 @@ impl Bits {
         self.blocks[position / 64] |= u64::from(on) << (position % 64);
     }
 
+    /// Adds `first + i` for each bit `i` of `mask`.
+    #[inline]
+    pub fn set_many(&mut self, first: usize, mask: u64) {
+        let wide = u128::from(mask) << (first % 64);
+        self.blocks[first / 64] |= wide as u64;
+        if let Some(next) = self.blocks.get_mut(first / 64 + 1) {
+            *next |= (wide >> 64) as u64;
+        }
+    }
+
     #[inline]
     pub fn contains(&self, position: usize) -> bool {
         self.blocks[position / 64] >> (position % 64) & 1 == 1
@@ -54,6 +64,7 @@ impl Bits {
     }
 
     /// The member that has `rank` members before it.
+    #[inline(always)]
     pub fn nth(&self, mut rank: usize) -> usize {
         for (index, &block) in self.blocks.iter().enumerate() {
             let members = block.count_ones() as usize;

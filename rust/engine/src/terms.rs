@@ -8,12 +8,12 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use crate::language::{Language, analyze};
 
 /// A lowercased word: up to 15 bytes under their count, or else its first bytes and a hash.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Term(u128);
 
 impl Term {
     const INLINE: usize = 15;
-    pub const SLOTS: usize = 4096;
+    pub const SLOTS: usize = 1 << 14;
 
     fn of_lowercase(word: &str) -> Self {
         let mut bytes = [0; 16];
@@ -31,28 +31,22 @@ impl Term {
     #[inline]
     fn of_short_ascii(text: &str, word: &Range<usize>) -> Option<Self> {
         const EACH_BYTE: u128 = u128::MAX / 0xFF;
-        static FIRST_BYTES: [u128; 16] = {
-            let (mut masks, mut count) = ([0; 16], 0);
-            while count < 16 {
-                masks[count] = (1 << (8 * count)) - 1;
-                count += 1;
-            }
-            masks
-        };
-        let length = word.end - word.start;
-        let loaded = u128::from_le_bytes(*text.as_bytes()[word.start..].first_chunk()?);
-        let bytes = loaded & FIRST_BYTES.get(length)?;
+        let bytes = short_bytes(text, word)?;
         if bytes & (EACH_BYTE * 0x80) != 0 {
             return None;
         }
         let from_a = bytes + EACH_BYTE * u128::from(0x80 - b'A');
         let past_z = bytes + EACH_BYTE * u128::from(0x7F - b'Z');
         let capitals = from_a & !past_z & (EACH_BYTE * 0x80);
-        Some(Self(bytes | capitals >> 2 | (length as u128) << 120))
+        Some(Self(bytes | capitals >> 2 | (word.len() as u128) << 120))
     }
 
-    fn len(self) -> usize {
+    pub fn len(self) -> usize {
         (self.0 >> 120) as usize
+    }
+
+    pub fn first_bytes(self) -> u64 {
+        self.0 as u64
     }
 
     /// A cheap hash below [`Self::SLOTS`].
@@ -61,6 +55,21 @@ impl Term {
         let folded = self.0 as u64 ^ (self.0 >> 64) as u64;
         (folded.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - Self::SLOTS.ilog2())) as usize
     }
+}
+
+/// A word of up to 15 bytes in one load, unless it is too near the end of the text for that.
+#[inline(always)]
+pub fn short_bytes(text: &str, word: &Range<usize>) -> Option<u128> {
+    static FIRST_BYTES: [u128; 16] = {
+        let (mut masks, mut count) = ([0; 16], 0);
+        while count < 16 {
+            masks[count] = (1 << (8 * count)) - 1;
+            count += 1;
+        }
+        masks
+    };
+    let loaded = u128::from_le_bytes(*text.as_bytes()[word.start..].first_chunk()?);
+    Some(loaded & FIRST_BYTES.get(word.end - word.start)?)
 }
 
 /// One thread's memory of the answers that `alyze` gave for one language.
@@ -96,13 +105,13 @@ impl Lexicon {
             Some(term) => term,
             None => self.term_of(&text[word.clone()]),
         };
-        // Long words all take the empty term's verdict: a branch on length would mispredict.
-        let short = term.len() <= self.longest_stopword;
-        let key = std::hint::select_unpredictable(short, term, Term::default());
-        let verdict = &mut self.verdicts[key.slot()];
-        if *verdict & !Self::STOPWORD != key.0 {
-            let is_stopword = short && self.language.is_stopword(&text[word]);
-            *verdict = key.0 | if is_stopword { Self::STOPWORD } else { 0 };
+        if term.len() > self.longest_stopword {
+            return (term, false);
+        }
+        let verdict = &mut self.verdicts[term.slot()];
+        if *verdict & !Self::STOPWORD != term.0 {
+            let is_stopword = self.language.is_stopword(&text[word]);
+            *verdict = term.0 | if is_stopword { Self::STOPWORD } else { 0 };
         }
         (term, *verdict & Self::STOPWORD != 0)
     }

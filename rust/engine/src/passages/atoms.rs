@@ -11,13 +11,14 @@ use unicode_normalization::UnicodeNormalization;
 use super::irregular::base_form;
 use super::question_words::is_question_word;
 use crate::Language;
+use crate::terms::short_bytes;
 
 /// Words that share this many letters are likely to be related.
 const ROOT_LETTERS: usize = 5;
-/// Longer words are matched by their opening, and are too rare to remember.
+/// Longer words are matched by their opening.
 const MAX_WORD_BYTES: usize = 96;
-/// Keeps a thread's memory of one language under 3 MB.
-const MAX_REMEMBERED: usize = 20_000;
+/// Keeps a thread's memory of one language under 4 MB.
+const MAX_REMEMBERED: usize = 56_000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -40,7 +41,8 @@ pub struct Atom {
 /// One thread's memory of the words that it has reduced in one language.
 pub struct Vocabulary {
     language: Language,
-    known: HashMap<Box<str>, Range<u32>>,
+    /// By [`fingerprint`].
+    known: HashMap<u128, Range<u32>>,
     atoms: Vec<Atom>,
 }
 
@@ -53,13 +55,15 @@ impl Vocabulary {
         ALL.with_borrow_mut(|all| work(all[language.index()].get_or_insert_with(empty)))
     }
 
-    #[inline]
-    pub fn atoms(&mut self, word: &str) -> &[Atom] {
-        let range = self.known.get(word).cloned().unwrap_or_else(|| self.learn(word));
+    #[inline(always)]
+    pub fn atoms(&mut self, text: &str, word: Range<usize>) -> &[Atom] {
+        let key = fingerprint(text, &word);
+        let range = self.known.get(&key).cloned().unwrap_or_else(|| self.learn(key, &text[word]));
         &self.atoms[range.start as usize..range.end as usize]
     }
 
-    fn learn(&mut self, word: &str) -> Range<u32> {
+    #[cold]
+    fn learn(&mut self, key: u128, word: &str) -> Range<u32> {
         if self.atoms.len() >= MAX_REMEMBERED {
             self.known.clear();
             self.atoms.clear();
@@ -73,9 +77,7 @@ impl Vocabulary {
             self.push_word(&folded);
         }
         let range = start..self.atoms.len() as u32;
-        if word.len() <= MAX_WORD_BYTES {
-            self.known.insert(word.into(), range.clone());
-        }
+        self.known.insert(key, range.clone());
         range
     }
 
@@ -117,6 +119,15 @@ impl Vocabulary {
                 self.atoms.last_mut().expect("just pushed").cost = 0.0;
             }
         }
+    }
+}
+
+/// A short word's own bytes, or a long one's hash: a key that needs no string comparison.
+#[inline(always)]
+fn fingerprint(text: &str, word: &Range<usize>) -> u128 {
+    match short_bytes(text, word) {
+        Some(bytes) => bytes | (word.len() as u128) << 120,
+        None => hash(&text[word.clone()]).into(),
     }
 }
 

@@ -29,6 +29,8 @@ const TYPICAL_SENTENCE: f32 = 25.0;
 const TEXT_CREDIT: f32 = 0.12;
 /// For a sentence with a number, when the query asks for one.
 const NUMBER_BONUS: f32 = 0.9;
+/// For a rule or a row of dots, which is worth showing only between its neighbours.
+const WORDLESS: f32 = -5.0;
 /// Within a long sentence, earlier clauses are a little likelier.
 const CLAUSE_DEPTH: f32 = -0.3;
 
@@ -71,6 +73,7 @@ fn log_odds(guess: &Guess, sentences: &[&[Unit]], scores: &Scores, query: &Query
                 + if has_wanted_number { NUMBER_BONUS } else { 0.0 };
             odds.push(
                 guess.matches * score
+                    + if sentence.iter().any(|unit| unit.has_words) { 0.0 } else { WORDLESS }
                     + guess.rank * (rank as f32).ln_1p()
                     + guess.depth * (words_before / TYPICAL_SENTENCE).ln_1p()
                     + guess.length * cost.ln(),

@@ -4,7 +4,10 @@ use foldhash::HashMap;
 
 use super::atoms::{Atom, Kind, Vocabulary};
 use super::question_words::asks_for_number;
+use crate::bits::Bits;
 use crate::words::Words;
+
+const SLOTS: usize = 8192;
 
 // The weight of each kind of match, where a shared stem is 1.
 const ROOT: f32 = 0.5;
@@ -46,20 +49,27 @@ fn join(first: u64, second: u64) -> u64 {
 }
 
 /// A query's distinct features, numbered in order.
-#[derive(Default)]
 pub struct Query {
-    pub numbers: HashMap<u64, usize>,
+    numbers: HashMap<u64, usize>,
+    /// Rules out most features without a map look-up.
+    slots: Bits,
     pub weights: Vec<f32>,
     pub asks_for_number: bool,
 }
 
 impl Query {
     pub fn new(text: &str, vocabulary: &mut Vocabulary) -> Self {
-        let mut query = Self { asks_for_number: asks_for_number(text), ..Self::default() };
+        let mut query = Self {
+            numbers: HashMap::default(),
+            slots: Bits::up_to(SLOTS),
+            weights: Vec::new(),
+            asks_for_number: asks_for_number(text),
+        };
         let mut reader = Reader::default();
         for word in Words::of(text).iter() {
-            for &atom in vocabulary.atoms(&text[word]) {
+            for &atom in vocabulary.atoms(text, word) {
                 reader.read(atom, |feature, weight| {
+                    query.slots.set(feature as usize % SLOTS, true);
                     query.numbers.entry(feature).or_insert_with(|| {
                         query.weights.push(weight);
                         query.weights.len() - 1
@@ -68,5 +78,11 @@ impl Query {
             }
         }
         query
+    }
+
+    #[inline(always)]
+    pub fn number(&self, feature: u64) -> Option<usize> {
+        let may_be_ours = self.slots.contains(feature as usize % SLOTS);
+        may_be_ours.then(|| self.numbers.get(&feature).copied())?
     }
 }

@@ -128,7 +128,11 @@ fn continues(block: Layout, previous: &str, layout: Layout, line: &str) -> bool 
 
 /// The length of the first sentence, with its closing quotes and footnote marks.
 fn first_sentence(text: &str) -> Option<usize> {
-    text.char_indices().find_map(|(at, c)| {
+    // Dots that come before any word, as in a prompt's `...`, end nothing.
+    let first_word = text.find(char::is_alphanumeric)?;
+    let may_stop = |byte: u8| matches!(byte, b'.' | b'!' | b'?' | 0xD8 | 0xE0..=0xE3 | 0xEF);
+    (first_word..text.len()).filter(|&at| may_stop(text.as_bytes()[at])).find_map(|at| {
+        let c = text[at..].chars().next()?;
         let needs_space = match c {
             '.' | '!' | '?' | '…' => true,
             '。' | '！' | '？' | '｡' | '।' | '؟' | '።' => false,

@@ -20,6 +20,7 @@ pub struct Unit {
     pub cost: f32,
     pub sentence: u32,
     pub paragraph: u32,
+    pub has_words: bool,
     pub has_number: bool,
     /// Whether showing it with the unit before makes one passage.
     pub joins_previous: bool,
@@ -65,9 +66,13 @@ impl Units {
             while let Some(bytes) = unread.next_if(|word| word.start < sentence.bytes.end) {
                 let mut cost = 0.0;
                 let mended = unread.peek().and_then(|next| mend_hyphen(text, &bytes, next));
-                for &atom in vocabulary.atoms(mended.as_deref().unwrap_or(&text[bytes.clone()])) {
+                let atoms = match &mended {
+                    Some(word) => vocabulary.atoms(word, 0..word.len()),
+                    None => vocabulary.atoms(text, bytes.clone()),
+                };
+                for &atom in atoms {
                     cost += atom.cost;
-                    reader.read(atom, |feature, _| matches.extend(query.numbers.get(&feature)));
+                    reader.read(atom, |feature, _| matches.extend(query.number(feature)));
                 }
                 words.push(Word { bytes, cost, matches_end: matches.len() });
             }
@@ -94,6 +99,7 @@ impl Units {
                     cost,
                     sentence: sentence_number,
                     paragraph,
+                    has_words: !words.is_empty(),
                     has_number: text[bytes].bytes().any(|byte| byte.is_ascii_digit()),
                     joins_previous: gap.is_some(),
                     header,

@@ -11,12 +11,13 @@ const K1: f64 = 1.2;
 const B: f64 = 0.75;
 
 /// The position of the first word of the best window. `kept` holds the non-stopwords.
+#[inline(always)]
 pub fn best_start(word_count: usize, kept: &RankedBits, matches: &Matches, shape: Shape) -> usize {
     let grid = Grid::new(word_count, shape);
-    let mut lengths: Vec<u32> = (0..grid.count)
-        .map(|window| grid.start(window))
-        .map(|start| kept.rank((start + grid.size) as usize) - kept.rank(start as usize))
-        .collect();
+    let mut lengths = vec![0; grid.count as usize];
+    for (start, length) in (0..grid.count).map(|window| grid.start(window)).zip(&mut lengths) {
+        *length = kept.rank((start + grid.size) as usize) - kept.rank(start as usize);
+    }
     let mut scores = vec![0.0; lengths.len()];
 
     add_scores(&mut scores, &lengths, &matches.unigrams, |word| grid.holding(word, word));
@@ -62,6 +63,7 @@ impl Grid {
     }
 }
 
+#[inline(always)]
 fn add_scores(
     scores: &mut [f64],
     lengths: &[u32],
@@ -87,7 +89,7 @@ fn add_scores(
 }
 
 /// Visits each run of windows that the same number of `reaches` cover, with that number.
-#[inline]
+#[inline(always)]
 fn for_each_run(reaches: &[Range<u32>], mut visit: impl FnMut(Range<usize>, f64)) {
     let (mut opened, mut closed, mut from) = (0, 0, 0);
     while closed < reaches.len() {

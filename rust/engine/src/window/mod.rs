@@ -4,13 +4,15 @@ mod bm25;
 mod index;
 mod narrow;
 mod query;
+mod scan;
+mod sieve;
 
 use std::num::NonZeroUsize;
 
 use crate::Span;
-use crate::bits::{Bits, RankedBits};
+use crate::bits::RankedBits;
+use crate::cpu;
 use crate::offsets::CharCounter;
-use crate::terms::Lexicon;
 use crate::words::Words;
 pub use index::Index;
 pub use narrow::narrow;
@@ -33,19 +35,7 @@ pub fn best(query: &Query, text: &str, shape: Shape) -> Span {
         return (0, chars.at(text.len()));
     }
 
-    let mut kept = Bits::up_to(word_count);
-    let mut matches = Matches::new(query);
-    Lexicon::with(query.language, |lexicon| {
-        let mut rank = 0;
-        for (position, word) in words.iter().enumerate() {
-            let (term, is_stopword) = lexicon.look_up(text, word);
-            kept.set(position, !is_stopword);
-            if let Some(unigram) = query.unigram(term) {
-                matches.push(unigram, position as u32, rank);
-            }
-            rank += u32::from(!is_stopword);
-        }
-    });
+    let (kept, matches) = scan::read(query, text, &words, word_count);
     let (start, end) = best_bounds(&words, word_count, &RankedBits::new(kept), &matches, shape);
     (chars.at(start), chars.at(end))
 }
@@ -58,6 +48,11 @@ fn best_bounds(
     matches: &Matches,
     shape: Shape,
 ) -> (usize, usize) {
-    let first = bm25::best_start(word_count, kept, matches, shape);
-    (words.starts.nth(first), words.ends.nth(first + shape.size.get() - 1))
+    cpu::with_bit_instructions(
+        #[inline(always)]
+        || {
+            let first = bm25::best_start(word_count, kept, matches, shape);
+            (words.starts.nth(first), words.ends.nth(first + shape.size.get() - 1))
+        },
+    )
 }

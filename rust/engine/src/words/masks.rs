@@ -1,4 +1,4 @@
-//! Classifies 64 bytes at a time into bit masks. The crate's only `unsafe` is here.
+//! Classifies 64 bytes at a time into bit masks.
 
 /// Bit `i` of each mask describes byte `i` of the block.
 #[derive(Default, Debug, PartialEq, Eq)]
@@ -11,18 +11,7 @@ pub struct Masks {
     pub lead: u64,
 }
 
-#[inline]
-pub fn classify(block: &[u8; 64]) -> Masks {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        // SAFETY: `avx2::classify` is safe code; its one demand is AVX2, which was just detected.
-        #[allow(unsafe_code)]
-        return unsafe { avx2::classify(block) };
-    }
-    classify_scalar(block)
-}
-
-fn classify_scalar(block: &[u8; 64]) -> Masks {
+pub fn classify_scalar(block: &[u8; 64]) -> Masks {
     Masks {
         alphanumeric: mask_where(block, |byte| byte.is_ascii_alphanumeric()),
         mid: mask_where(block, |byte| matches!(byte, b'\'' | b',' | b'.' | b':' | b';')),
@@ -43,11 +32,12 @@ fn mask_where(block: &[u8; 64], test: impl Fn(u8) -> bool) -> u64 {
 }
 
 #[cfg(target_arch = "x86_64")]
-mod avx2 {
+pub mod avx2 {
     use std::arch::x86_64::*;
 
     use super::Masks;
 
+    #[inline]
     #[target_feature(enable = "avx2")]
     pub fn classify(block: &[u8; 64]) -> Masks {
         let mut masks = Masks::default();
@@ -75,6 +65,6 @@ mod avx2 {
 fn both_paths_agree_on_every_byte_in_every_place() {
     for shift in 0..=u8::MAX {
         let block = std::array::from_fn(|i| shift.wrapping_add(i as u8));
-        assert_eq!(classify(&block), classify_scalar(&block));
+        assert_eq!(crate::cpu::classify(&block), classify_scalar(&block));
     }
 }

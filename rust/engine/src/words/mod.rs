@@ -4,11 +4,12 @@
 //! stretch around any character that needs more is then handed to `alyze`.
 
 mod classes;
-mod masks;
+pub(crate) mod masks;
 
 use std::ops::Range;
 
 use crate::bits::{Bits, ones};
+use crate::cpu;
 use classes::{Class, class_of};
 
 /// The byte offsets at which words start and end.
@@ -21,7 +22,10 @@ pub struct Words {
 impl Words {
     pub fn of(text: &str) -> Self {
         let mut words = Self::none(text.len());
-        let complex = words.apply_simple_rules(text);
+        let complex = cpu::with_bit_instructions(
+            #[inline(always)]
+            || words.apply_simple_rules(text),
+        );
         let mut done = 0;
         for at in complex.iter() {
             if at >= done {
@@ -47,11 +51,17 @@ impl Words {
         self.starts.iter().zip(self.ends.iter()).map(|(start, end)| start..end)
     }
 
+    #[inline]
+    pub(crate) fn starting_at(&self, start: usize) -> Range<usize> {
+        start..self.ends.iter_from(start + 1).next().expect("every word ends")
+    }
+
     pub(crate) fn none(text_length: usize) -> Self {
         Self { starts: Bits::up_to(text_length), ends: Bits::up_to(text_length) }
     }
 
     /// Returns the positions of the characters that these rules do not cover.
+    #[inline(always)]
     fn apply_simple_rules(&mut self, text: &str) -> Bits {
         let mut complex = Bits::up_to(text.len());
         let (blocks, rest) = text.as_bytes().as_chunks::<64>();
@@ -62,7 +72,7 @@ impl Words {
         let (mut in_word, mut solo_ends) = (0u128, 0u128);
         let mut last_in_word = 0;
         for (index, block) in blocks.iter().chain([&last_block]).enumerate() {
-            let masks = masks::classify(block);
+            let masks = cpu::classify(block);
             let base = index * 64;
             in_word = in_word >> 64 | u128::from(masks.alphanumeric);
             solo_ends >>= 64;
