@@ -12,9 +12,9 @@ export PATH := $(PATH)$(subst $() ,,$(addprefix :,$(PYENV_BINS)))
 
 BIN := .venv/bin
 ENGINE := Cargo.toml Cargo.lock $(shell find rust/engine/src rust/python -name '*.rs' -o -name '*.toml')
-BENCHMARKS := evidence agents overhead differential speed scaling
+BENCHMARKS := evidence agents overhead differential speed scaling stores plot
 
-.PHONY: demo test test-slow lint format notebooks fuzz bench
+.PHONY: demo test test-slow lint format notebooks fuzz bench bench-reader
 
 demo: .venv/group-demo .venv/engine
 	@$(BIN)/python -m examples.demo $(ARGS)
@@ -47,7 +47,9 @@ fuzz:
 
 bench: $(addprefix bench-,$(BENCHMARKS))
 
-bench-reader: .venv/group-reader
+# PyTorch stays out of .venv, where the frameworks would import it.
+bench-reader: .venv/group-dev .venv/engine
+	@$(BIN)/uv run --quiet --no-project --with torch --with transformers -m bench.reader $(DATA)
 
 bench-%: .venv/group-dev .venv/engine
 	@$(BIN)/python -m bench.$* $(DATA) $(ARGS)

@@ -68,7 +68,7 @@ def jobs(data: Path, rng: random.Random) -> Iterator[tuple[str, dict[str, Any]]]
 
 
 def compare(data: Path, seed: int) -> int:
-    ours, theirs = rival.ours(), rival.theirs()
+    ours, theirs = rival.ours_and_theirs()
     compared, differences = Counter(), 0
     for job, arguments in jobs(data, random.Random(seed)):
         for own, other in zip(

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 from bench.corpus import Span
 
-
 # FTS5 ranks a snippet by how many query words it has, so common words would mislead it.
 _COMMON = re.compile(
     r"an?|and|are|as|at|be|by|did|do|does|for|how|i[nst]|o[fnr]|th(at|e)|to|w(as|ere|ith)|"

@@ -60,7 +60,7 @@ def one_shot_views(turn: Turn, selector: sid.Selector | None) -> str:
 
 
 def judge(turn: Turn, prompt: Iterable[str]) -> Outcome:
-    """Whether the prompt displays the answer in one of this turn's hits, and its last text's cost."""
+    """Whether the prompt displays the answer in one of this turn's hits; its last text's cost."""
     texts = list(prompt)
     views = [view for text in texts for view in parse_views(text)]
     latest = {view.id for view in parse_views(texts[-1])}

@@ -49,7 +49,7 @@ def workload(rng: random.Random, folder: Path, job: str, size: int | None, count
 
 
 def rows(data: Path) -> Iterator[list[str]]:
-    ours, theirs, rng = rival.ours(), rival.theirs(), random.Random(0)
+    (ours, theirs), rng = rival.ours_and_theirs(), random.Random(0)
     for name, (job, folder, size, count) in CASES.items():
         own, other = [], []
         for _ in range(ROUNDS):

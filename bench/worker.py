@@ -10,6 +10,10 @@ from sid.document_cache import bm25_snippet_with_stride
 from sid.id_stream import IdStream
 
 
+def is_ours() -> bool:
+    return hasattr(sid, "Passages")
+
+
 def windows(text: str, calls: list[list[Any]]) -> list[tuple[int, int]]:
     return [bm25_snippet_with_stride(query, text, *rest) for query, *rest in calls]
 
@@ -53,7 +57,7 @@ def time_searches(texts: list[list[str]], queries: list[str], language: str) -> 
     """`Passages` where there is one, and otherwise a window for each hit."""
     start = time.perf_counter()
     for query, hits in zip(queries, texts, strict=True):
-        if hasattr(sid, "Passages"):
+        if is_ours():
             sid.Passages().select(query, hits, language=language)
         else:
             for hit in hits:

@@ -40,14 +40,14 @@ def check_language(language: str) -> str:
 
 
 def check_size(name: str, value: SupportsIndex) -> int:
-    size = _integer(name, value)
+    size = value if type(value) is int else _integer(name, value)
     if size < 1:
         raise ValueError(f"{name} must be greater than zero, got {echo(size)}")
     return size if size < _PLENTY else _PLENTY
 
 
 def check_count(name: str, value: SupportsIndex) -> int:
-    count = _integer(name, value)
+    count = value if type(value) is int else _integer(name, value)
     if count < 0:
         raise ValueError(f"{name} must not be negative, got {echo(count)}")
     return count

@@ -122,11 +122,9 @@ class MemoryFamily(Family):
             self._keep(record)
 
     def add(self, data_id: Hashable, document: Mapping[str, Any]) -> str:
-        if record := self._by_data_id.get(data_id):
-            return record.id
-        document = own_copy(data_id, document)
         with self.lock:
             if not (record := self._by_data_id.get(data_id)):
+                document = own_copy(data_id, document)
                 record = Record(self._first_free(self.id_stream), data_id, document)
                 self._keep(record)
         return record.id

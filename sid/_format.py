@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from sid._spans import Span
@@ -19,7 +19,10 @@ def defuse_markers(text: str) -> str:
 
 
 def escape(text: str) -> str:
-    return defuse_markers(text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"))
+    # Looking for a character is several times faster than replacing none.
+    if "&" in text or "<" in text or ">" in text:
+        text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return defuse_markers(text) if "[" in text else text
 
 
 def unescape(text: str) -> str:
@@ -81,18 +84,22 @@ def marker(start: int, end: int) -> str:
 def snippet(
     model_facing_id: str,
     length: int,
-    displayed: Iterable[tuple[int, str]],
+    text: str,
+    offset: int,
+    displayed: Sequence[Span],
     seen: Sequence[Span],
     quote: Callable[[str], str] = escape,
 ) -> tuple[str, str]:
-    """A view's reference and body, from the offset and text of each displayed piece."""
-    parts = [(start, start + len(text), quote(text)) for start, text in displayed]
-    if not parts:
+    """A view's reference and body. `text` is the document, or its part from `offset` on."""
+    if not displayed:
         return model_facing_id, "".join(marker(*span) for span in seen)
-    if seen:
-        parts = sorted(parts + [(start, end, marker(start, end)) for start, end in seen])
-    start, end = parts[0][0], parts[-1][1]
-    body = "".join([part[2] for part in parts])
+    if len(displayed) == 1 and not seen:
+        ((start, end),) = displayed
+        body = quote(text[start - offset : end - offset])
+    else:
+        parts = [(low, high, quote(text[low - offset : high - offset])) for low, high in displayed]
+        parts = sorted(parts + [(low, high, marker(low, high)) for low, high in seen])
+        start, end, body = parts[0][0], parts[-1][1], "".join([part[2] for part in parts])
     if start == 0 and end == length:
         return model_facing_id, body
     before, after = CUT_START if start else "", CUT_END if end < length else ""

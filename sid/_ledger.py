@@ -28,7 +28,7 @@ class Ledger:
     def add(self, key: Hashable, spans: Iterable[Span]) -> None:
         with self._lock:
             if (ranges := self._own.get(key)) is None:
-                ranges = self._own[key] = list(self.get(key))
+                ranges = self._own[key] = [*self.get(key)] if self._frozen else []
             for start, end in spans:
                 insert(ranges, start, end)
 

@@ -51,8 +51,7 @@ def _masked(view: ParsedView, repeats: list[Span], min_seen_overlap: int) -> str
     kept, markers = split_by_seen((first, first + len(text)), repeats, min_seen_overlap)
     if not markers:
         return None
-    pieces = [(start, text[start - first : end - first]) for start, end in kept]
-    reference, body = _format.snippet(view.id, view.doc_length, pieces, markers)
+    reference, body = _format.snippet(view.id, view.doc_length, text, first, kept, markers)
     return _format.element(reference, view.doc_length, view.attributes, body)
 
 

@@ -29,7 +29,10 @@ def resolve_range(char_range: Any, length: int, mode: RangeMode, name: object) -
     if not isinstance(char_range, (tuple, list)) or len(char_range) != 2:
         shown, problem = echo(char_range), "expected a (start, end) pair"
     else:
-        start, end = map(_offset, char_range)
+        start, end = char_range
+        if type(start) is type(end) is int and 0 <= start < end <= length:
+            return start, end
+        start, end = _offset(start), _offset(end)
         if start is None or end is None:
             problem = "start and end must be integers"
         elif start >= end:

@@ -8,6 +8,9 @@ Span = tuple[int, int]
 
 def insert(spans: list[Span], start: int, end: int) -> None:
     """Add a range in place, merging it with those that it touches."""
+    if not spans or spans[-1][1] < start:
+        spans.append((start, end))
+        return
     first = bisect_left(spans, (start,))
     if first and spans[first - 1][1] >= start:
         first -= 1

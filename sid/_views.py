@@ -31,14 +31,11 @@ class DocumentView:
         return f'<doc id="{self.model_facing_id}"{self._attributes()}></doc>'
 
     def _attributes(self, snippet_field: str | None = None) -> str:
-        document = self.document
-        return "".join(
-            [
-                _format.attribute(field, document[field])
-                for field in dict.fromkeys(self.display_fields)
-                if field != snippet_field and field in document
-            ]
-        )
+        attributes = {}
+        for field in self.display_fields:
+            if field != snippet_field and field in self.document:
+                attributes[field] = _format.attribute(field, self.document[field])
+        return "".join(attributes.values())
 
     def __repr__(self) -> str:
         return f"<DocumentView {self.model_facing_id} fields={self.display_fields}>"
@@ -75,10 +72,8 @@ class DocumentViewWithSnippet(DocumentView):
 
     def _snippet(self, quote: Callable[[str], str]) -> tuple[str, str]:
         text = self.document[self.snippet_field]
-        displayed = [(start, text[start:end]) for start, end in self.snippet_display_spans]
-        return _format.snippet(
-            self.model_facing_id, len(text), displayed, self.snippet_seen_spans, quote
-        )
+        displayed, seen = self.snippet_display_spans, self.snippet_seen_spans
+        return _format.snippet(self.model_facing_id, len(text), text, 0, displayed, seen, quote)
 
     def __repr__(self) -> str:
         reference, body = self._snippet(str)

@@ -59,18 +59,18 @@ class WindowFinder:
 
     def best(self, query: str, text: str, size: int, language: str) -> Span:
         check_query(query)
-        check_text(text)
+        stride = stride_for(size)
         try:
             if len(text) >= _WORTH_KEEPING_CHARS and (index := self._index(text, language)):
-                span = index.best_window(query, size, stride_for(size))
+                span = index.best_window(query, size, stride)
             else:
-                span = _engine.best_windows(query, [text], size, stride_for(size), language)[0]
+                (span,) = _engine.best_windows(query, (text,), size, stride, language)
         except UnicodeEncodeError as error:
             raise LoneSurrogate(error, query) from None
         return bounded(span, query, text, size, language)
 
     def _index(self, text: str, language: str) -> _engine.Index | None:
-        key = (text, language)
+        key = (check_text(text), language)
         with self._lock:
             if entry := self._entries.get(key):
                 self._entries.move_to_end(key)

@@ -1,5 +1,4 @@
 import pytest
-
 from support.langchain_chat import LangGraphChat
 from support.llamaindex_chat import LlamaIndexChat, ReActChat
 

@@ -1,8 +1,8 @@
 import numpy as np
+from support.corpus import TEXTS, metadata
 
 import sid
 from examples.scripted import references, search
-from support.corpus import TEXTS, metadata
 
 
 async def test_each_reference_is_resolved_or_flagged(new_chat):

@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 from langchain_core.documents import Document
 from llama_index.core.schema import MetadataMode, NodeWithScore, TextNode
+from support.checker import count_true_markers
+from support.corpus import TEXTS, metadata
+from support.langchain_chat import LangGraphChat
 
 import sid
 from examples.scripted import references
 from sid._family import Record
 from sid_langchain import SidCompressor, SidRetriever
 from sid_llamaindex import SidPostprocessor
-from support.checker import count_true_markers
-from support.corpus import TEXTS, metadata
-from support.langchain_chat import LangGraphChat
 
 REFUNDS = (TEXTS["refunds"], metadata("refunds"))
 

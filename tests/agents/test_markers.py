@@ -5,10 +5,10 @@ import itertools
 import random
 
 import pytest
-
-from examples.scripted import read, references, search
 from support.checker import markers_in
 from support.corpus import TEXTS, TOPICS, metadata
+
+from examples.scripted import read, references, search
 
 SEARCH = search("refunds ref3")
 

@@ -1,13 +1,13 @@
 """`search`, `read` and `report_helpful_ids` behave alike in every kind of agent."""
 
 import pytest
-
-import sid
-from examples.scripted import Call, read, references, search
 from support.checker import markers_in
 from support.corpus import TEXTS, metadata
 from support.langchain_chat import LangGraphChat
 from support.llamaindex_chat import LlamaIndexChat
+
+import sid
+from examples.scripted import Call, read, references, search
 
 
 def first_id(text):

@@ -1,7 +1,6 @@
 """The checker that other tests rely on can fail."""
 
 import pytest
-
 from support.checker import count_true_markers
 
 SOURCE = "0123456789" * 2

@@ -41,7 +41,8 @@ def test_partly_and_wholly_seen_views(cache, id_):
     cache.update_seen(cache.get_single_span_document_view("doc", "content", (0, 150)))
     view = cache.apply_snippet("doc", "content", "", display_fields=["content"])
     assert view.render_xml() == (
-        f'<doc id="{id_}#30:169" doc_length=489>\n... [seen: "#30:150"]w40 w41 w42 w43 w44 ...\n</doc>'
+        f'<doc id="{id_}#30:169" doc_length=489>\n'
+        '... [seen: "#30:150"]w40 w41 w42 w43 w44 ...\n</doc>'
     )
     cache.update_seen(view)
     view = cache.apply_snippet("doc", "content", "", 50, 1000, ["content"])

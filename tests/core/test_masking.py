@@ -1,10 +1,10 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.checker import count_true_markers
 
 import sid
 from sid._parsing import parse_views
-from support.checker import count_true_markers
 
 TEXT = "".join(f'{n} <a> & "é" [seen: ... \n' for n in range(400))
 

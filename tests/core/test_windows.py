@@ -3,11 +3,11 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.corpus import TEXTS
 
 import sid
 from sid._windows import WindowFinder
 from sid.document_cache import SUPPORTED_LANGUAGES
-from support.corpus import TEXTS
 
 
 @pytest.mark.parametrize("language", SUPPORTED_LANGUAGES)

@@ -3,8 +3,9 @@ import json
 import random
 import time
 
-import sid
 from support.machine import Process
+
+import sid
 
 DOCUMENTS = 400
 

@@ -4,11 +4,11 @@ import threading
 
 import pytest
 import sqlalchemy as sa
+from support.langchain_chat import LangGraphChat
+from support.llamaindex_chat import LlamaIndexChat
 
 import sid
 from examples.scripted import read, references, search
-from support.langchain_chat import LangGraphChat
-from support.llamaindex_chat import LlamaIndexChat
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 import copy
 
+import pytest
 from langchain_classic.retrievers import ContextualCompressionRetriever
 from langchain_core.embeddings import DeterministicFakeEmbedding
 from langchain_core.prompts import ChatPromptTemplate
@@ -8,15 +9,14 @@ from langchain_core.tools import create_retriever_tool
 from langchain_core.tracers.run_collector import RunCollectorCallbackHandler
 from langchain_core.vectorstores import InMemoryVectorStore
 from langchain_tests.integration_tests import RetrieversIntegrationTests
-from pytest import fixture
+from support.checker import markers_in
+from support.corpus import TEXTS, metadata
+from support.langchain_chat import agent_for, documents, question, retriever
 
 import sid
 from examples.scripted import Script, search
 from examples.scripted.for_langchain import ScriptedChatModel
 from sid_langchain import SidCompressor, SidMiddleware, SidRetriever, mask_seen
-from support.checker import markers_in
-from support.corpus import TEXTS, metadata
-from support.langchain_chat import agent_for, documents, question, retriever
 
 SMALL = sid.Passages(40)
 
@@ -27,7 +27,7 @@ def vector_retriever():
     ).as_retriever()
 
 
-@fixture(params=["retriever", "compressor"])
+@pytest.fixture(params=["retriever", "compressor"])
 def views(request):
     if request.param == "retriever":
         return SidRetriever(retriever=retriever(), selector=SMALL)

@@ -19,12 +19,12 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
 from langgraph.types import Command, RetryPolicy
+from support.checker import markers_in
+from support.langchain_chat import agent_for, question, results, retriever, thread
 
 from examples.scripted import Script, read, references, search
 from examples.scripted.for_langchain import ScriptedChatModel
 from sid_langchain import SidMiddleware, mask_seen
-from support.checker import markers_in
-from support.langchain_chat import agent_for, question, results, retriever, thread
 
 SEARCH = search("refunds ref3")
 

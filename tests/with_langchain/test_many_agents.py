@@ -6,11 +6,11 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.store.memory import InMemoryStore
 from langgraph.types import Command, Send
+from support.checker import markers_in
+from support.langchain_chat import agent_for, question, results, retriever, thread
 
 from examples.scripted import Call, Script, read, references, search
 from sid_langchain import SidMiddleware
-from support.checker import markers_in
-from support.langchain_chat import agent_for, question, results, retriever, thread
 
 SEARCH = search("refunds ref3")
 

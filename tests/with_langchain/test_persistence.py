@@ -8,12 +8,6 @@ from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.store.memory import InMemoryStore
 from langgraph.store.postgres import PostgresStore
-
-import sid
-from examples.scripted import Call, Script, read, references, search
-from sid._agents.hits import Hit
-from sid._agents.recall import RECALL
-from sid_langchain import SidMiddleware
 from support.checker import markers_in
 from support.corpus import TEXTS, metadata
 from support.langchain_chat import (
@@ -26,6 +20,12 @@ from support.langchain_chat import (
 )
 from support.machine import Process
 from support.workers import alternate
+
+import sid
+from examples.scripted import Call, Script, read, references, search
+from sid._agents.hits import Hit
+from sid._agents.recall import RECALL
+from sid_langchain import SidMiddleware
 
 SEARCH = search("refunds ref3")
 

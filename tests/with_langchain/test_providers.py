@@ -12,12 +12,12 @@ from langchain_anthropic.middleware import AnthropicPromptCachingMiddleware
 from langchain_core.messages import AIMessageChunk, ToolMessage
 from langchain_openai import ChatOpenAI
 from pydantic import BaseModel
-
-from examples.scripted import Call, Script, search
-from sid_langchain import SidMiddleware, SidRetriever, mask_seen
 from support.checker import markers_in
 from support.langchain_chat import question, retriever
 from support.providers import Provider
+
+from examples.scripted import Call, Script, search
+from sid_langchain import SidMiddleware, SidRetriever, mask_seen
 
 SEARCH = search("refunds ref3")
 

@@ -6,11 +6,11 @@ from langchain_core.runnables import RunnableLambda
 from langchain_core.tracers.run_collector import RunCollectorCallbackHandler
 from langchain_tests.integration_tests import ToolsIntegrationTests
 from langchain_tests.unit_tests import ToolsUnitTests
+from support.checker import markers_in
+from support.langchain_chat import agent_for, documents, question, results, retriever
 
 from examples.scripted import Call, Script, read, references, search
 from sid_langchain import SidMiddleware, SidRetriever
-from support.checker import markers_in
-from support.langchain_chat import agent_for, documents, question, results, retriever
 
 EXAMPLES = [{"query": "refunds"}, {"id": "004218#0:10"}, {"ids": ["004218"]}]
 

@@ -8,13 +8,13 @@ from llama_index.core.memory import ChatMemoryBuffer, Memory
 from llama_index.core.schema import NodeWithScore
 from llama_index.core.tools import FunctionTool
 from llama_index.core.workflow import Context
+from support.checker import markers_in
+from support.corpus import TEXTS
+from support.llamaindex_chat import agent_for, nodes, outputs, retriever
 
 from examples.scripted import Call, Script, read, references, search
 from examples.scripted.for_llamaindex import ScriptedLLM
 from sid_llamaindex import SidMemory, SidToolSpec
-from support.checker import markers_in
-from support.corpus import TEXTS
-from support.llamaindex_chat import agent_for, nodes, outputs, retriever
 
 SEARCH = search("refunds ref3")
 each_kind = pytest.mark.parametrize("kind", [FunctionAgent, ReActAgent])

@@ -14,14 +14,14 @@ from llama_index.core.schema import (
     NodeWithScore,
     TextNode,
 )
+from support.checker import markers_in
+from support.corpus import TEXTS, metadata
+from support.llamaindex_chat import nodes, retriever
 
 import sid
 from examples.scripted import Script, references
 from examples.scripted.for_llamaindex import ScriptedLLM
 from sid_llamaindex import SidLLM, SidPostprocessor
-from support.checker import markers_in
-from support.corpus import TEXTS, metadata
-from support.llamaindex_chat import nodes, retriever
 
 QUERY = "refunds ref17"
 

@@ -11,14 +11,14 @@ from llama_index.core.callbacks import CallbackManager, LlamaDebugHandler
 from llama_index.core.llms import ChatMessage
 from llama_index.llms.openai import OpenAI
 from pydantic import BaseModel
-
-from examples.scripted import Call, Script, search
-from sid import DocumentCache
-from sid_llamaindex import SidLLM, SidMemory, SidToolSpec
 from support.checker import markers_in
 from support.corpus import TEXTS
 from support.llamaindex_chat import retriever
 from support.providers import Provider
+
+from examples.scripted import Call, Script, search
+from sid import DocumentCache
+from sid_llamaindex import SidLLM, SidMemory, SidToolSpec
 
 CACHE = DocumentCache()
 CACHE.add_document("d", {"content": TEXTS["refunds"]})

@@ -3,14 +3,14 @@ import asyncio
 import pytest
 from llama_index.core.memory import Memory, StaticMemoryBlock
 from sqlalchemy.ext.asyncio import create_async_engine
-
-import sid
-from examples.scripted import Call, read, references, search
-from sid_llamaindex import SidMemory
 from support.checker import markers_in
 from support.llamaindex_chat import LlamaIndexChat
 from support.machine import Process
 from support.workers import alternate
+
+import sid
+from examples.scripted import Call, read, references, search
+from sid_llamaindex import SidMemory
 
 SEARCH = search("refunds ref3")
 

@@ -13,7 +13,7 @@ pub struct Term(u128);
 
 impl Term {
     const INLINE: usize = 15;
-    pub const SLOTS: usize = 1 << 14;
+    const SLOTS: usize = 1 << 14;
 
     fn of_lowercase(word: &str) -> Self {
         let mut bytes = [0; 16];
@@ -49,7 +49,7 @@ impl Term {
         self.0 as u64
     }
 
-    /// A cheap hash below [`Self::SLOTS`].
+    /// A cheap hash.
     #[inline]
     pub fn slot(self) -> usize {
         let folded = self.0 as u64 ^ (self.0 >> 64) as u64;

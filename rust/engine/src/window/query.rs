@@ -9,6 +9,8 @@ use crate::bits::Bits;
 use crate::terms::{Lexicon, Term};
 use crate::words::Words;
 
+const SLOTS: usize = 4096;
+
 /// Unigrams and bigrams are each numbered in query order, which is the order of scoring.
 pub struct Query {
     pub(super) language: Language,
@@ -24,13 +26,13 @@ impl Query {
             language,
             unigrams: HashMap::with_capacity(14),
             bigrams: HashMap::with_capacity(14),
-            slots: Bits::up_to(Term::SLOTS),
+            slots: Bits::up_to(SLOTS),
         };
         let mut previous = None;
         Lexicon::with(language, |lexicon| {
             for word in Words::of(text).iter() {
                 if let (term, false) = lexicon.look_up(text, word) {
-                    query.slots.set(term.slot(), true);
+                    query.slots.set(term.slot() % SLOTS, true);
                     let unigram = number(&mut query.unigrams, term);
                     if let Some(first) = previous.replace(unigram) {
                         number(&mut query.bigrams, (first, unigram));
@@ -43,7 +45,7 @@ impl Query {
 
     #[inline(always)]
     pub(super) fn unigram(&self, term: Term) -> Option<u32> {
-        self.slots.contains(term.slot()).then(|| self.unigrams.get(&term).copied())?
+        self.slots.contains(term.slot() % SLOTS).then(|| self.unigrams.get(&term).copied())?
     }
 }
 
