@@ -39,7 +39,7 @@ format: .venv/group-dev
 	cargo fmt --all
 
 notebooks: .venv/group-dev .venv/engine
-	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter execute --inplace examples/*.ipynb
+	$(BIN)/jupyter-execute --inplace examples/*.ipynb
 
 # Needs `cargo install cargo-fuzz`.
 fuzz:

@@ -5,13 +5,15 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from langchain_core.documents import Document
-from llama_index.core.utils import get_tokenizer
 
 import sid
 from bench.corpus import Turn
+from examples import library
 from sid._parsing import parse_views
 from sid._spans import merged
 from sid_langchain import SidCompressor
+
+count_tokens = functools.lru_cache(maxsize=20_000)(library.count_tokens)
 
 
 class Outcome(NamedTuple):
@@ -42,12 +44,6 @@ def halves(outcomes: Sequence[Outcome]) -> list[list[Outcome]]:
         [outcome for outcome in outcomes if outcome.turn.is_held_out in wanted]
         for wanted in ((False, True), (False,), (True,))
     ]
-
-
-@functools.lru_cache(maxsize=20_000)
-def count_tokens(text: str) -> int:
-    """In cl100k, which llama-index-core bundles."""
-    return len(get_tokenizer()(text))
 
 
 def as_documents(turn: Turn) -> list[Document]:

@@ -9,11 +9,10 @@ from pathlib import Path
 
 from langchain_core.documents import Document
 from llama_index.core.schema import MetadataMode, TextNode
-from llama_index.core.utils import get_tokenizer
 from llama_index.retrievers import bm25
 
 import sid
-from examples.library import folder_of_text, python_reference
+from examples.library import count_tokens, folder_of_text, python_reference
 from sid_langchain import SidRetriever
 from sid_llamaindex import SidPostprocessor
 
@@ -66,7 +65,7 @@ def run(framework: str, search: Search, queries: list[str]) -> str:
     total_plain = total_sent = 0
     for name, fork, query in [*(("A", a, query) for query in queries), ("B", b, queries[-1])]:
         hits, views = ("\n\n".join(texts) for texts in search(query, fork))
-        plain, sent = (len(get_tokenizer()(text)) for text in (hits, views))
+        plain, sent = count_tokens(hits), count_tokens(views)
         total_plain, total_sent = total_plain + plain, total_sent + sent
         print(f"=== {framework}, fork {name}: {query} ({sent:,} tokens for {plain:,})\n\n{views}\n")
     saved = 1 - total_sent / total_plain

@@ -1,12 +1,18 @@
-"""Real text to search: the Python language reference, or a folder of text files."""
+"""Real text to search, from the Python language reference or a folder, and its size in tokens."""
 
 from pathlib import Path
 from pydoc_data.topics import topics
 
 from langchain_core.documents import Document
 from langchain_text_splitters import RecursiveCharacterTextSplitter
+from llama_index.core.utils import get_tokenizer
 
 SUFFIXES = (".txt", ".md", ".rst")
+
+
+def count_tokens(text: str) -> int:
+    """In cl100k, which llama-index-core bundles."""
+    return len(get_tokenizer()(text))
 
 
 def python_reference() -> list[Document]:

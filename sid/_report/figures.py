@@ -59,10 +59,8 @@ class Report:
     def __repr__(self) -> str:
         sent = sum(turn.sent_tokens for turn in self.turns)
         plain = sum(turn.plain_tokens for turn in self.turns)
-        return (
-            f"<Report: {len(self.documents)} documents, {len(self.turns)} turns, "
-            f"{sent:,} tokens sent for {plain:,} of plain hits>"
-        )
+        tokens = f" sent_tokens={sent} plain_tokens={plain}" if self.turns else ""
+        return f"<Report documents={len(self.documents)} turns={len(self.turns)}{tokens}>"
 
 
 def report(

@@ -97,6 +97,12 @@ def test_neighbours_merge():
     assert passages("walrus", buried(pair), 10) == [pair]
 
 
+def test_a_gap_that_is_cheaper_than_an_element_is_shown():
+    section = "Walrus\n======\n\nThe walrus sleeps all day.\n\n...\n\nThe walrus eats at night."
+    text = f"{FILLER * 3}\n\n{section}\n\n{FILLER * 3}"
+    assert any(section in passage for passage in passages("walrus", text, 1000))
+
+
 def test_the_budget_goes_to_the_evidence_and_every_hit_has_its_opening():
     rich = buried(" ".join(f"The walrus has habit number {n} in winter." for n in range(8)))
     first, second, empty = sid.Passages(80).select("walrus habits", [FILLER, rich, " "])

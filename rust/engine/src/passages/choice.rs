@@ -18,6 +18,8 @@ const SCRAPS: f32 = 0.1;
 const ENOUGH_EVIDENCE: f64 = 0.88;
 const ALWAYS_SPENT_WORDS: f64 = 250.0;
 const ALWAYS_SPENT_SHARE: f64 = 0.3;
+/// The worth of a unit without which another reads badly.
+const NEEDED: u32 = f32::MAX.to_bits();
 
 /// Which units to show. Each text gets one at least, even where that overspends.
 ///
@@ -37,7 +39,7 @@ pub fn choose(units: &[Unit], shares: &[f32], budget: f64, longest_whole: f32) -
     let mut least_worth = 0.0;
     while let Some((worth, Reverse(unit))) = choice.offers.pop() {
         let is_sure = choice.spent >= always_spent && choice.evidence >= ENOUGH_EVIDENCE;
-        if is_sure || f32::from_bits(worth) < least_worth {
+        if is_sure && worth != NEEDED || f32::from_bits(worth) < least_worth {
             break;
         }
         let lot = choice.lots[unit].clone();
@@ -47,6 +49,7 @@ pub fn choose(units: &[Unit], shares: &[f32], budget: f64, longest_whole: f32) -
             least_worth = SCRAPS * f32::from_bits(choice.offer(unit).0);
         }
     }
+    choice.bridge_gaps(budget);
     choice.chosen
 }
 
@@ -109,7 +112,20 @@ impl<'a> Choice<'a> {
             self.offers.push(self.offer(neighbour));
         }
         if let Some(header) = self.units[lot.start].header {
-            self.offers.push((f32::MAX.to_bits(), Reverse(header as usize)));
+            self.offers.push((NEEDED, Reverse(header as usize)));
+        }
+    }
+
+    /// With what is left of the budget, shows the gaps that cost less than the markup they save.
+    fn bridge_gaps(&mut self, budget: f64) {
+        let taken: Vec<usize> = (0..self.units.len()).filter(|&unit| self.chosen[unit]).collect();
+        for gap in taken.windows(2).map(|pair| pair[0] + 1..pair[1]) {
+            let cost = self.unchosen(&gap, |unit| self.units[unit].cost);
+            let would_join = self.units[gap.start..=gap.end].iter().all(|u| u.joins_previous);
+            if would_join && cost <= MARKUP_WORDS && self.spent + f64::from(cost) <= budget {
+                self.spent += f64::from(cost);
+                self.chosen[gap].fill(true);
+            }
         }
     }
 
