@@ -31,6 +31,7 @@ lint: .venv/group-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	cargo fmt --all --check
+	rustfmt --edition 2024 --check rust/fuzz/src/main.rs
 	PYO3_PYTHON=$(CURDIR)/$(BIN)/python cargo clippy --locked --quiet --all-targets -- -D warnings
 
 format: .venv/group-dev

@@ -9,10 +9,12 @@ from llama_index.core.workflow import Context
 
 from sid._agents.conversation import Conversation
 from sid._agents.recall import RECALL, LiveFamily
+from sid._codec import check_version
 from sid_llamaindex._attached import Attached
 from sid_llamaindex._memory import SidMemory
 
 _CONTEXT_KEY = "sid_family"
+_CONTEXT_VERSION = 1
 _FAMILIES: Attached[LiveFamily] = Attached()
 
 
@@ -35,7 +37,10 @@ async def _family_for(ctx: Context, memory: BaseMemory | None) -> LiveFamily:
     """A continued context has a new copy of its memory, so it carries the family's token too."""
     session = getattr(memory, "session_id", None)
     saved = await ctx.store.get(_CONTEXT_KEY, default=None)
+    if saved:
+        check_version(saved["version"], _CONTEXT_VERSION, "this context")
     keys = [saved["token"]] if saved and saved["session"] == session else []
     family = _FAMILIES.get(memory or ctx.store, lambda: RECALL.open(keys))
-    await ctx.store.set(_CONTEXT_KEY, {"version": 1, "token": family.token, "session": session})
+    entry = {"version": _CONTEXT_VERSION, "token": family.token, "session": session}
+    await ctx.store.set(_CONTEXT_KEY, entry)
     return family
