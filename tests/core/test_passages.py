@@ -100,7 +100,7 @@ def test_neighbours_merge():
 def test_a_gap_that_is_cheaper_than_an_element_is_shown():
     section = "Walrus\n======\n\nThe walrus sleeps all day.\n\n...\n\nThe walrus eats at night."
     text = f"{FILLER * 3}\n\n{section}\n\n{FILLER * 3}"
-    assert any(section in passage for passage in passages("walrus", text, 1000))
+    assert any(section in passage for passage in passages("walrus", text, 40))
 
 
 def test_the_budget_goes_to_the_evidence_and_every_hit_has_its_opening():

@@ -10,7 +10,7 @@ use super::units::Unit;
 const MARKUP_WORDS: f32 = 12.0;
 /// Less for the clauses of a long sentence, which are likely to share one element.
 const CLAUSE_MARKUP_WORDS: f32 = 7.0;
-/// Filling a short gap saves more markup than it costs, but is not free.
+/// Filling a gap may save more markup than it costs, but is not free.
 const LEAST_PRICE: f32 = 5.0;
 /// Once something good does not fit, units with less than this part of its worth are left out.
 const SCRAPS: f32 = 0.1;
@@ -49,7 +49,6 @@ pub fn choose(units: &[Unit], shares: &[f32], budget: f64, longest_whole: f32) -
             least_worth = SCRAPS * f32::from_bits(choice.offer(unit).0);
         }
     }
-    choice.bridge_gaps(budget);
     choice.chosen
 }
 
@@ -111,21 +110,26 @@ impl<'a> Choice<'a> {
         for neighbour in self.neighbours(&lot) {
             self.offers.push(self.offer(neighbour));
         }
+        let units = self.units;
+        self.bridge((0..lot.start).rev().take_while(|&unit| units[unit + 1].joins_previous));
+        self.bridge((lot.end..units.len()).take_while(|&unit| units[unit].joins_previous));
         if let Some(header) = self.units[lot.start].header {
             self.offers.push((NEEDED, Reverse(header as usize)));
         }
     }
 
-    /// With what is left of the budget, shows the gaps that cost less than the markup they save.
-    fn bridge_gaps(&mut self, budget: f64) {
-        let taken: Vec<usize> = (0..self.units.len()).filter(|&unit| self.chosen[unit]).collect();
-        for gap in taken.windows(2).map(|pair| pair[0] + 1..pair[1]) {
-            let cost = self.unchosen(&gap, |unit| self.units[unit].cost);
-            let would_join = self.units[gap.start..=gap.end].iter().all(|u| u.joins_previous);
-            if would_join && cost <= MARKUP_WORDS && self.spent + f64::from(cost) <= budget {
-                self.spent += f64::from(cost);
-                self.chosen[gap].fill(true);
-            }
+    /// Asks for the gap that `outwards` crosses, if it ends at a chosen unit and costs less
+    /// than the element that it saves.
+    fn bridge(&mut self, outwards: impl Iterator<Item = usize> + Clone) {
+        let mut cost = 0.0;
+        let mut is_short = |unit: usize| {
+            cost += self.units[unit].cost;
+            cost <= MARKUP_WORDS
+        };
+        let past = outwards.clone().find(|&unit| self.chosen[unit] || !is_short(unit));
+        if let Some(past) = past.filter(|&unit| self.chosen[unit]) {
+            let gap = outwards.take_while(|&unit| unit != past);
+            self.offers.extend(gap.map(|unit| (NEEDED, Reverse(unit))));
         }
     }
 
