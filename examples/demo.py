@@ -3,6 +3,7 @@
 import argparse
 import logging
 import re
+import sys
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -89,6 +90,7 @@ def main() -> None:
     except (LookupError, OSError, ValueError) as error:
         parser.error(str(error))
 
+    sys.stdout.reconfigure(encoding="utf-8")
     logging.getLogger("bm25s").setLevel(logging.WARNING)
     searches = {"LangChain": with_langchain(chunks), "LlamaIndex": with_llamaindex(chunks)}
     totals = [run(name, search, options.queries or QUERIES) for name, search in searches.items()]
