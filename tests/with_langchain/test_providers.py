@@ -1,6 +1,7 @@
 """What the real clients put on the wire."""
 
 import json
+import sys
 
 import httpx2
 import pytest
@@ -32,7 +33,7 @@ def openai(provider, **settings):
 
 
 def anthropic(provider, **settings):
-    model = ChatAnthropic(model="claude-sonnet-4-5", api_key="none", **settings)
+    model = ChatAnthropic(model="claude-sonnet-4-5", api_key="none", max_tokens=99, **settings)
     model._client = Anthropic(api_key="none", http_client=provider.client())
     model._async_client = AsyncAnthropic(api_key="none", http_client=provider.async_client())
     return model
@@ -68,6 +69,8 @@ async def test_invoke(connect):
 async def test_streaming(connect, is_async):
     agent, provider = agent_on(connect)
     if is_async:
+        if sys.version_info < (3, 11):
+            pytest.skip("LangGraph streams no tokens from async code before Python 3.11")
         chunks = [chunk async for chunk, _ in agent.astream(question(), stream_mode="messages")]
     else:
         chunks = [chunk for chunk, _ in agent.stream(question(), stream_mode="messages")]
