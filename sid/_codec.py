@@ -84,7 +84,8 @@ def encode(value: Any, name: object, exact: bool) -> Any:
     value = plain(value)
     if value is None or isinstance(value, bool):
         return value
-    if isinstance(value, enum.Enum):
+    # These pass for a string or a date, but would come back as something else.
+    if isinstance(value, enum.Enum) or type(value).__name__ == "NaTType":
         return _unstorable(value, name, exact)
     if isinstance(value, str):
         return str(value) if exact else well_formed(str(value))

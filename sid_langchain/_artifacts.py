@@ -12,8 +12,10 @@ from typing import Any
 
 from langchain_core.messages import BaseMessage, ToolMessage
 
+from sid._agents.conversation import Conversation
 from sid._agents.hits import TEXT_FIELD
 from sid._agents.recall import LiveFamily
+from sid._agents.tools import MAX_READ_CHARS
 from sid._codec import check_version, decode_record, encode_record
 from sid._family import Record
 
@@ -44,13 +46,27 @@ def artifact_of(message: BaseMessage) -> dict[str, Any] | None:
     return artifact
 
 
-def restore(family: LiveFamily, messages: Iterable[BaseMessage]) -> None:
-    """Give the family the documents of these messages that it lacks."""
+def is_long_and_held(record: Record, messages: Iterable[BaseMessage]) -> bool:
+    """If each page of a long document carried all of it, reading would take quadratic space."""
+    return len(record.document[TEXT_FIELD]) > 2 * MAX_READ_CHARS and any(
+        data["id"] == record.id
+        for artifact in filter(None, map(artifact_of, messages))
+        for data in artifact.get("documents", ())
+    )
+
+
+def restore(family: LiveFamily, messages: list[BaseMessage]) -> None:
+    """Give the family the documents of these messages that it lacks, and what they display."""
+    is_news = False
     for artifact in filter(None, map(artifact_of, messages)):
         stored = {data["id"]: data["data_id"] for data in artifact.get("documents", ())}
         known = {record.id: record.data_id for record in family.find(stored).values()}
         if known != stored:
             family.adopt(_records(artifact))
+            is_news = True
+    if is_news:
+        results = [message.text for message in messages if artifact_of(message)]
+        family.note_shown(Conversation(family, results).displayed_by_id())
 
 
 def _records(artifact: dict[str, Any]) -> Iterator[Record]:
@@ -67,3 +83,12 @@ def last_run(messages: list[BaseMessage]) -> str | None:
         if run := (artifact_of(message) or message.response_metadata).get(RUN_KEY):
             return str(run)
     return None
+
+
+def without_run(message: BaseMessage) -> BaseMessage:
+    """The token is new for each run, and would defeat a cache of the model's replies."""
+    field = "artifact" if artifact_of(message) else "response_metadata"
+    if RUN_KEY not in (values := getattr(message, field)):
+        return message
+    rest = {key: value for key, value in values.items() if key != RUN_KEY}
+    return message.model_copy(update={field: rest})

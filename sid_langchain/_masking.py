@@ -9,6 +9,7 @@ from langchain_core.runnables import Runnable, RunnableLambda
 
 from sid import mask_repeats
 from sid._agents.tools import READ
+from sid_langchain._artifacts import without_run
 
 
 class Prompt(NamedTuple):
@@ -51,8 +52,7 @@ def texts_of(message: BaseMessage) -> Iterator[tuple[int, str]]:
 def mask_input(model_input: LanguageModelInput) -> LanguageModelInput:
     if isinstance(model_input, str):
         return mask_repeats([model_input])[0]
-    # This takes prompt values too, but may hand back their own list.
-    messages = list(convert_to_messages(model_input))
+    messages = [without_run(message) for message in convert_to_messages(model_input)]
     prompt = Prompt.of(messages)
     masked = mask_repeats(prompt.texts, verbatim=prompt.verbatim)
     for (index, block), before, after in zip(prompt.places, prompt.texts, masked, strict=True):

@@ -1,11 +1,12 @@
 """Puts masking after every other middleware, by attaching it to the request's model."""
 
 import dataclasses
-from collections.abc import Callable
 from typing import Any
 
 from langchain.agents.middleware import ModelRequest
 from langchain_core.language_models import BaseChatModel
+from langchain_core.runnables import RunnableWithFallbacks
+from langchain_core.runnables.base import RunnableBindingBase
 
 from sid._agents.providers import drops_context
 from sid_langchain._masking import mask_input
@@ -29,27 +30,25 @@ class MaskingModel:
         attribute = getattr(object.__getattribute__(self, "_model"), name)
         if name in _CALLS:
             return lambda input, *args, **kwargs: attribute(mask_input(input), *args, **kwargs)
-        return self._still_masking(attribute) if name in _BINDINGS else attribute
-
-    @staticmethod
-    def _still_masking(bind: Callable[..., Any]) -> Callable[..., Any]:
-        def bound(*args: Any, **kwargs: Any) -> Any:
-            model = bind(*args, **kwargs)
-            return model if drops_context(kwargs.get) else MaskingModel(model)
-
-        return bound
+        if name in _BINDINGS:
+            return lambda *args, **kwargs: _masking(attribute(*args, **kwargs))
+        return attribute
 
     def __or__(self, other: Any) -> Any:
         return self._model | other
 
 
 def _masking(model: Any) -> Any:
-    bound = getattr(model, "kwargs", None) or {}
+    return model if type(model) is MaskingModel or _may_drop(model) else MaskingModel(model)
+
+
+def _may_drop(model: Any) -> bool:
+    if isinstance(model, RunnableWithFallbacks):
+        return any(map(_may_drop, model.runnables))
+    if isinstance(model, RunnableBindingBase):
+        return drops_context(model.kwargs.get) or _may_drop(model.bound)
     extra = getattr(model, "model_kwargs", None) or {}
-    drops = drops_context(
-        lambda name: bound.get(name) or extra.get(name) or getattr(model, name, None)
-    )
-    return model if drops or type(model) is MaskingModel else MaskingModel(model)
+    return drops_context(lambda name: extra.get(name) or getattr(model, name, None))
 
 
 class MaskingRequest(ModelRequest[Any]):

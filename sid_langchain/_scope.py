@@ -26,6 +26,8 @@ _STORES: weakref.WeakKeyDictionary[LiveFamily, Store | BaseStore] = weakref.Weak
 # Where `langgraph.runtime.get_runtime` looks. It needs a context variable, which async code
 # lacks on Python 3.10.
 _RUNTIME_KEY = "__pregel_runtime"
+# How conditional edges read the state.
+_READ_KEY = "__pregel_read"
 
 
 def messages_of(state: Any) -> list[BaseMessage]:
@@ -36,9 +38,21 @@ def messages_of(state: Any) -> list[BaseMessage]:
         state = state.value
     if state is None or isinstance(state, list):
         return convert_to_messages(state or [])
-    if isinstance(state, Mapping):
-        return convert_to_messages(state.get("messages", []))
-    return convert_to_messages(getattr(state, "messages", []))
+    fields = state if isinstance(state, Mapping) else vars(state)
+    if "messages" in fields:
+        return convert_to_messages(fields["messages"])
+    # A graph may keep them under another key.
+    lists = (value for value in fields.values() if isinstance(value, list))
+    return [item for items in lists for item in items if isinstance(item, BaseMessage)]
+
+
+def messages_in_graph(config: RunnableConfig) -> list[BaseMessage]:
+    """For a tool that a hand-written node calls, and so is not given the state."""
+    read = config.get("configurable", {}).get(_READ_KEY)
+    try:
+        return messages_of(list(read("messages", False))) if read else []
+    except (KeyError, TypeError):  # The graph has no such channel, or it is empty.
+        return []
 
 
 class Place(NamedTuple):

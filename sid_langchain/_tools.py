@@ -15,9 +15,9 @@ from pydantic import BaseModel, Field
 from sid._agents import tools
 from sid._agents.conversation import Conversation, Mistake, ToolResult, check_model_query
 from sid._agents.presenter import Presenter
-from sid_langchain._artifacts import make_artifact
+from sid_langchain._artifacts import is_long_and_held, make_artifact
 from sid_langchain._documents import to_hits
-from sid_langchain._scope import Place, Scopes, messages_of
+from sid_langchain._scope import Place, Scopes, messages_in_graph, messages_of
 
 Output = tuple[str, dict[str, Any]]
 # `ToolNode` injects the runtime by this exact annotation. A direct call has none.
@@ -73,7 +73,7 @@ class Toolkit:
         def read(
             id: str, config: RunnableConfig, runtime: ToolRuntime[Any, Any] = _NO_RUNTIME
         ) -> Output:
-            return self._answer(config, runtime, lambda own: own.read(id))
+            return self._answer(config, runtime, lambda own: own.read(id), is_read=True)
 
         return _tool(tools.READ, tools.READ_DESCRIPTION, ReadInput, read)
 
@@ -88,16 +88,24 @@ class Toolkit:
         )
 
     def _answer(
-        self, config: RunnableConfig, runtime: Any, act: Callable[[Conversation], ToolResult]
+        self,
+        config: RunnableConfig,
+        runtime: Any,
+        act: Callable[[Conversation], ToolResult],
+        *,
+        is_read: bool = False,
     ) -> Output:
         place = Place.of(config)
-        with self._scopes.conversation(place, messages_of(runtime and runtime.state)) as own:
+        messages = messages_of(runtime.state) if runtime else messages_in_graph(config)
+        with self._scopes.conversation(place, messages) as own:
             try:
                 text, records = act(own)
             except Mistake as mistake:
                 raise ToolException(str(mistake)) from None
         run = None if place.thread else own.family.token
-        stored_elsewhere = self._scopes.holds_documents(place)
+        stored_elsewhere = self._scopes.holds_documents(place) or (
+            is_read and is_long_and_held(records[0], messages)
+        )
         return text, make_artifact(records, run, with_documents=not stored_elsewhere)
 
 

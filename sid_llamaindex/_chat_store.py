@@ -1,27 +1,27 @@
 """The database behind a memory's chat store, for our documents and for reading its history."""
 
+import copy
 import functools
 from dataclasses import dataclass, field
-from typing import Any
 
 import sqlalchemy as sa
 from llama_index.core.base.llms.types import ChatMessage
 from llama_index.core.storage.chat_store.base_db import AsyncDBChatStore
 from llama_index.core.storage.chat_store.sql import SQLAlchemyChatStore
-from sqlalchemy.ext.asyncio import AsyncEngine
+from sqlalchemy.engine.base import OptionEngine
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from sid._sql import SqlStore
 from sid._sql.database import is_in_memory, run_on_own_loop
 from sid_llamaindex._attached import Attached
 
-# A server makes a memory for each request; they share one pool for each database.
-_STORES_BY_ENGINE: Attached[SqlStore] = Attached()
 
-
-@dataclass
+@dataclass(eq=False)
 class Notes:
     """What the memories on one chat store object have in common."""
 
+    # In the chat store's own database, if that is one that we support.
+    store: SqlStore | None
     token: object = field(default_factory=object)
     # Each session's active messages, if the store is volatile. It then has one connection,
     # which a blocking read inside a running loop could deadlock on.
@@ -29,10 +29,11 @@ class Notes:
 
 
 _NOTES: Attached[Notes] = Attached()
+_TWIN = "_sid_twin"
 
 
-def notes_on(chat_store: AsyncDBChatStore) -> Notes:
-    return _NOTES.get(chat_store, Notes)
+def notes_on(chat_store: object) -> Notes:
+    return _NOTES.get(chat_store, lambda: Notes(_store_beside(chat_store)))
 
 
 def is_volatile(chat_store: AsyncDBChatStore) -> bool:
@@ -44,29 +45,39 @@ def _url(chat_store: SQLAlchemyChatStore) -> sa.URL:
     return engine.url if engine else sa.make_url(chat_store.async_database_uri)
 
 
-def store_beside(chat_store: AsyncDBChatStore) -> SqlStore | None:
-    """A document store in the chat store's own database, if that is one that we support."""
+def _store_beside(chat_store: object) -> SqlStore | None:
     if not isinstance(chat_store, SQLAlchemyChatStore) or is_volatile(chat_store):
         return None
     url = _url(chat_store)
     if url.get_backend_name() not in ("sqlite", "postgresql"):
         return None
-    if (engine := chat_store._async_engine) is None or url == sa.make_url(
-        chat_store.async_database_uri
-    ):
+    if chat_store._async_engine is not None:
+        return SqlStore(_twin(chat_store._async_engine.sync_engine))
+    if url.get_backend_name() == "postgresql":
         return _store_at(url)
-    return _STORES_BY_ENGINE.get(engine, lambda: SqlStore(_twin(engine.sync_engine)))
+    # A pooled connection would go on using a file that has been deleted or replaced.
+    engine = create_async_engine(url, poolclass=sa.NullPool, connect_args={"timeout": 30})
+    return SqlStore(engine.sync_engine)
 
 
 @functools.lru_cache(maxsize=16)
 def _store_at(url: sa.URL) -> SqlStore:
-    return SqlStore(url)
+    # Under asyncio, this name means psycopg's async driver.
+    is_psycopg = url.get_driver_name() == "psycopg"
+    return SqlStore(url.set(drivername="postgresql+psycopg_async") if is_psycopg else url)
 
 
 def _twin(engine: sa.Engine) -> sa.Engine:
-    """An engine that connects as the user's does, with connections of its own."""
-    connect: Any = engine.pool._creator
-    return sa.create_engine(engine.url, creator=connect, pool_pre_ping=True)
+    """The user's engine with connections of its own. Options and listeners may pick a tenant."""
+    base = engine
+    while isinstance(base, OptionEngine):
+        base = base._proxied
+    # One pool for all requests. It refers back to `base`, so only `base` itself may hold it.
+    if (twin := vars(base).get(_TWIN)) is None:
+        twin = copy.copy(base)
+        twin.pool = base.pool.recreate()
+        setattr(base, _TWIN, twin)
+    return twin.execution_options(**engine.get_execution_options())
 
 
 def family_name(chat_store: AsyncDBChatStore, session_id: str) -> str:

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from llama_index.core.async_utils import asyncio_run
 from llama_index.core.base.llms.types import ChatMessage
@@ -23,10 +23,19 @@ from sid_llamaindex._chat_store import (
     is_volatile,
     notes_on,
     read_history,
-    store_beside,
 )
 from sid_llamaindex._masking import Prompt
 from sid_llamaindex._nodes import to_node
+
+
+class _Binding(NamedTuple):
+    settings: tuple[object, ...]
+    family: Family
+    name: str | None
+
+    # `ctx.store.edit_state()` copies the memory, and the copy must stay in the conversation.
+    def __deepcopy__(self, memo: dict[int, Any]) -> "_Binding":
+        return self
 
 
 class SidMemory(Memory):
@@ -40,19 +49,34 @@ class SidMemory(Memory):
         default=None, description="The family's name in the store; by default from the session."
     )
 
-    _family: Family = PrivateAttr()
+    _binding: _Binding | None = PrivateAttr(default=None)
 
     def model_post_init(self, context: Any, /) -> None:
         super().model_post_init(context)
         if self.store is None:
-            self.store = store_beside(self.sql_store)
-        if self.store is None:
-            if self.family is not None:
+            self.store = notes_on(self.sql_store).store
+        self._bound()
+
+    def _settings(self) -> tuple[object, ...]:
+        return notes_on(self.sql_store), self.session_id, self.store, self.family
+
+    def _bound(self) -> _Binding:
+        """Follows the settings, so that a memory given another session leaves its old family."""
+        if self._binding is None or self._binding.settings != self._settings():
+            if self.store is not None:
+                name = self.family or family_name(self.sql_store, self.session_id)
+                self._binding = _Binding(self._settings(), self.store.family(name), name)
+            elif self.family is None:
+                family = RECALL.open([(notes_on(self.sql_store).token, self.session_id)])
+                self._binding = _Binding(self._settings(), family, None)
+            else:
                 raise ValueError("family names a family in a store, but there is no store")
-            self._family = RECALL.open([(notes_on(self.sql_store).token, self.session_id)])
-        else:
-            self.family = self.family or family_name(self.sql_store, self.session_id)
-            self._family = self.store.family(self.family)
+        return self._binding
+
+    @property
+    def family_name(self) -> str | None:
+        """The name under which `store` holds this conversation's documents."""
+        return self._bound().name
 
     @classmethod
     def class_name(cls) -> str:
@@ -83,14 +107,13 @@ class SidMemory(Memory):
         return [self._fork(history) for _ in range(check_count("n_forks", n_forks))]
 
     def _fork(self, history: list[ChatMessage]) -> "SidMemory":
-        blank = Memory.from_defaults(chat_history=history or None, tokenizer_fn=self.tokenizer_fn)
-        fork = self.model_copy(
-            update={
-                "session_id": blank.session_id,
-                "sql_store": blank.sql_store,
-                "memory_blocks": [_own_copy(block) for block in self.memory_blocks],
-            }
+        # The same session, since memory blocks file what they know under it.
+        blank = Memory.from_defaults(
+            self.session_id, chat_history=history or None, tokenizer_fn=self.tokenizer_fn
         )
+        blocks = [_own_copy(block) for block in self.memory_blocks]
+        fork = self.model_copy(update={"sql_store": blank.sql_store, "memory_blocks": blocks})
+        fork._binding = self._bound()._replace(settings=fork._settings())
         notes_on(fork.sql_store).histories[fork.session_id] = history
         return fork
 
@@ -109,15 +132,15 @@ class SidMemory(Memory):
         return report(agents, count_tokens=count)
 
     def _conversation(self) -> Conversation:
-        return Conversation(self._family, Prompt.of(self._history()).texts)
+        return Conversation(self._bound().family, Prompt.of(self._history()).texts)
 
     def _history(self) -> list[ChatMessage]:
         """The active messages, read in a way that is safe inside a running event loop."""
-        chat_store, store = self.sql_store, store_beside(self.sql_store)
-        if (written := notes_on(chat_store).histories.get(self.session_id)) is not None:
+        chat_store, notes = self.sql_store, notes_on(self.sql_store)
+        if (written := notes.histories.get(self.session_id)) is not None:
             return written
-        if store is not None and isinstance(chat_store, SQLAlchemyChatStore):
-            return read_history(chat_store, store, self.session_id)
+        if notes.store is not None and isinstance(chat_store, SQLAlchemyChatStore):
+            return read_history(chat_store, notes.store, self.session_id)
         history: list[ChatMessage] = asyncio_run(self.aget_all(MessageStatus.ACTIVE))
         return history
 

@@ -95,8 +95,10 @@ class Conversation:
         return ToolResult(f"Helpful documents: {listed}", records)
 
     def citations(self, answer: str, original: Callable[[Hit], _D]) -> list[Citation[_D]]:
-        in_context = {record.id: spans for record, spans in self._displayed()}
-        return resolve_citations(answer, self.family, in_context, original)
+        return resolve_citations(answer, self.family, self.displayed_by_id(), original)
+
+    def displayed_by_id(self) -> dict[str, list[Span]]:
+        return {record.id: spans for record, spans in self._displayed()}
 
     def fork(self, language: str = "english") -> DocumentCache:
         """The family as a `DocumentCache` whose ledger is what this history displays."""

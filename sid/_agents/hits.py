@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -42,16 +43,22 @@ class Hit(NamedTuple):
         fields = {
             f"meta_{key}" if key == TEXT_FIELD else key: _for_display(value)
             for key in display_fields
-            if key not in self.hidden_keys and (value := plain(self.metadata.get(key)))
+            if key not in self.hidden_keys and (value := self._field(key))
         }
         source = {
             key: display_value(value)
             for key in _SOURCE_KEYS
-            if (value := self.metadata.get(key)) is not None
+            if (value := self._field(key)) is not None
         }
         digest = hashlib.blake2b(json.dumps([fields, source], sort_keys=True).encode())
         digest.update(text.encode())
         return digest.hexdigest()[:32], {**fields, TEXT_FIELD: text}
+
+    def _field(self, key: str) -> Any:
+        value = plain(self.metadata.get(key))
+        return (
+            None if _is_null(value) or (isinstance(value, float) and math.isnan(value)) else value
+        )
 
     def origin(self) -> dict[str, Any]:
         metadata = {key: value for key, value in self.metadata.items() if not _is_embedding(value)}
@@ -63,6 +70,11 @@ def _for_display(value: Any) -> int | str:
         return value  # type: ignore[no-any-return]
     text = display_value(value)
     return well_formed(text if len(text) <= MAX_FIELD_CHARS else text[: MAX_FIELD_CHARS - 1] + "…")
+
+
+def _is_null(value: Any) -> bool:
+    """`pandas.NA` cannot be tested for truth, and `pandas.NaT` passes for a date."""
+    return type(value).__name__ in ("NAType", "NaTType")
 
 
 def _is_embedding(value: Any) -> bool:
@@ -77,6 +89,8 @@ def _is_embedding(value: Any) -> bool:
 
 def _detached(value: Any) -> Any:
     """Copy containers only: metadata may hold objects that `deepcopy` cannot copy."""
+    if _is_null(value):
+        return None
     if type(value) is dict:
         return {key: _detached(item) for key, item in value.items()}
     return [_detached(item) for item in value] if type(value) is list else value

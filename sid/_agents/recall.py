@@ -45,15 +45,6 @@ class LiveFamily(MemoryFamily):
         if self._by_data_id.get(record.data_id) is record:
             del self._by_data_id[record.data_id]
 
-    def absorb(self, other: "LiveFamily") -> None:
-        with other.lock:
-            records, reserved = list(other._by_id.values()), set(other._reserved)
-            shown = other.shown(other._shown)
-        with self.lock:
-            self.adopt(records)
-            self._reserve(reserved)
-            self.note_shown(shown)
-
     def copy_into(self, durable: Family) -> None:
         """Store what was found before there was a store, under the same ids."""
         with self.lock:
@@ -73,9 +64,7 @@ class LiveFamily(MemoryFamily):
     def reserve_mentions(self, history: Iterable[str]) -> None:
         """Keep the ids that a history mentions from going to other agents' new documents."""
         pattern = re.compile(id_pattern(self.id_stream), re.ASCII)
-        self._reserve({mention for text in history for mention in pattern.findall(text)})
-
-    def _reserve(self, ids: set[str]) -> None:
+        ids = {mention for text in history for mention in pattern.findall(text)}
         with self.lock:
             new = {id_ for id_ in ids - self._reserved if id_ not in self._by_id}
             self._reserved |= new
@@ -122,16 +111,14 @@ class Recall:
         return self._by_key.get(key)
 
     def open(self, keys: Sequence[Hashable]) -> LiveFamily:
-        """The one family that all of these keys name, made or merged as needed."""
+        """The family of the first key that has one, or a new one. Every key then names it.
+
+        Families are never merged: two that share a key may be two conversations.
+        """
         with self._lock:
-            found = [self._by_key.get(key) for key in keys]
-            family = next(filter(None, found), None) or LiveFamily()
-            self._by_key[family.token] = family
-            for key, other in zip(keys, found, strict=True):
-                if other is not family:
-                    if other is not None:
-                        family.absorb(other)
-                        self._rekey(other, family)
+            family = next(filter(None, map(self._by_key.get, keys)), None) or LiveFamily()
+            for key in (family.token, *keys):
+                if self._by_key.get(key) is not family:
                     self._by_key[key] = family
                     family.nbytes += _KEY_BYTES
             self.touch(family)
@@ -148,16 +135,9 @@ class Recall:
     def forget(self, key: Hashable) -> None:
         with self._lock:
             if family := self._by_key.get(key):
-                self._rekey(family, None)
-
-    def _rekey(self, old: LiveFamily, new: LiveFamily | None) -> None:
-        self.nbytes -= self._recent.pop(old, 0)
-        for key, family in list(self._by_key.items()):
-            if family is old:
-                if new is None:
-                    del self._by_key[key]
-                else:
-                    self._by_key[key] = new
+                self.nbytes -= self._recent.pop(family, 0)
+                for own in [each for each, other in self._by_key.items() if other is family]:
+                    del self._by_key[own]
 
 
 RECALL = Recall()

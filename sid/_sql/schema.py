@@ -70,7 +70,7 @@ def prepare(connection: sa.Connection) -> None:
 
 
 def _is_prepared(connection: sa.Connection) -> bool:
-    if not sa.inspect(connection).has_table(VERSION.name):
+    if not sa.inspect(connection).has_table(VERSION.name, connection.schema_for_object(VERSION)):
         return False
     version = connection.scalar(sa.select(sa.func.max(VERSION.c.version)))
     if version is not None:

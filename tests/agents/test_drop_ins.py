@@ -4,6 +4,7 @@ import asyncio
 import gc
 
 import numpy as np
+import pandas as pd
 import pytest
 from langchain_core.documents import Document
 from llama_index.core.schema import MetadataMode, NodeWithScore, TextNode
@@ -147,3 +148,8 @@ def test_a_selector_of_ones_own(show):
 def test_bad_options(show, options, phrase):
     with pytest.raises((TypeError, ValueError), match=phrase):
         show([("Text.", {})], **options)
+
+
+@pytest.mark.parametrize("missing", [None, float("nan"), np.float32("nan"), pd.NA, pd.NaT])
+def test_a_missing_value_is_no_value(show, missing):
+    assert show([("Text.", {"title": missing, "page": missing})]) == show([("Text.", {})])

@@ -107,3 +107,18 @@ def test_two_applications_with_the_same_thread_id_share_nothing():
     found = results(agent_for(Script(SEARCH), checkpointer=store()).invoke(question(), config))[0]
     other = agent_for(Script(read(references(found)[0])), checkpointer=store())
     assert "no document" in results(other.invoke(question(), config))[0]
+
+
+@pytest.mark.filterwarnings("ignore:This API is in beta")
+def test_a_worker_that_two_applications_share_does_not_join_their_threads():
+    worker = agent_for(Script()).as_tool(
+        name="work", description="Works.", arg_types={"messages": list}
+    )
+    work, config = Call("work", {"messages": ["Go."]}), thread("1")
+
+    def run(*steps):
+        agent = agent_for(Script(*steps), tools=[worker], checkpointer=InMemorySaver())
+        return results(agent.invoke(question(), config))
+
+    found, _ = run(SEARCH, work)
+    assert "no document" in run(work, read(references(found)[0]))[1]

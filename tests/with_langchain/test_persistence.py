@@ -1,11 +1,14 @@
 import asyncio
 import contextlib
 import gc
+from typing import Annotated, TypedDict
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.graph import START, StateGraph, add_messages
+from langgraph.prebuilt import ToolNode
 from langgraph.store.memory import InMemoryStore
 from langgraph.store.postgres import PostgresStore
 from support.checker import markers_in
@@ -23,6 +26,7 @@ from support.workers import alternate
 
 import sid
 from examples.scripted import Call, Script, read, references, search
+from examples.scripted.for_langchain import ScriptedChatModel
 from sid._agents.hits import Hit
 from sid._agents.recall import RECALL
 from sid_langchain import SidMiddleware
@@ -128,3 +132,45 @@ async def test_threads_that_memory_has_let_go_still_work(monkeypatch):
     (citation,) = await chat.citations(reference)
     assert citation.document.page_content == TEXTS["refunds"]
     assert (citation.document.metadata, citation.valid) == (metadata("refunds"), True)
+
+
+@pytest.mark.parametrize("key", ["messages", "chat"])
+def test_a_hand_built_graph_reads_after_a_restart(key):
+    saver, config = InMemorySaver(), thread()
+
+    def restart_and_call(call):
+        tools = {tool.name: tool for tool in SidMiddleware(retriever()).tools}
+
+        def by_hand(state):
+            return {key: [tools[c["name"]].invoke(c) for c in state[key][-1].tool_calls]}
+
+        graph = StateGraph(TypedDict("State", {key: Annotated[list, add_messages]}))
+        node = by_hand if key == "messages" else ToolNode(tools.values(), messages_key=key)
+        graph.add_node("tools", node).add_edge(START, "tools")
+        request = ScriptedChatModel(Script(call)).invoke("Q")
+        return graph.compile(saver).invoke({key: [request]}, config)[key][-1].text
+
+    assert "plan ref3." in restart_and_call(read(references(restart_and_call(SEARCH))[0]))
+
+
+async def test_what_was_shown_before_a_restart_stays_shown_once_it_is_summarised():
+    saver = InMemorySaver()
+    reference = references((await LangGraphChat(saver=saver, name="t").ask(SEARCH))[0])[0]
+    chat = LangGraphChat(saver=saver, name="t")
+    await chat.ask()
+    await chat.set_history([])
+    assert (await chat.citations(reference))[0].valid
+
+
+async def test_paging_through_a_long_document_stores_it_once():
+    chat = LangGraphChat(LangGraphChat.retriever_of(lambda _: [("Long text. " * 9000, {})]))
+    id_ = references((await chat.ask(SEARCH))[0])[0][:6]
+
+    async def copies():
+        return sum("texts" in m.artifact for m in await chat.history() if m.type == "tool")
+
+    await chat.ask(read(id_), read(f"{id_}#10000:20000"))
+    assert await copies() == 1
+    await chat.set_history([])
+    await chat.ask(read(id_))
+    assert await copies() == 1

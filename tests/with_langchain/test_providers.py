@@ -10,6 +10,7 @@ from langchain.agents import create_agent
 from langchain.agents.structured_output import ProviderStrategy, ToolStrategy
 from langchain_anthropic import ChatAnthropic
 from langchain_anthropic.middleware import AnthropicPromptCachingMiddleware
+from langchain_core.caches import InMemoryCache
 from langchain_core.messages import AIMessageChunk, ToolMessage
 from langchain_openai import ChatOpenAI
 from pydantic import BaseModel
@@ -117,3 +118,25 @@ def test_block_content_keeps_all_but_the_repeat():
     assert "Section" not in masked.content[2]["text"]
     assert masked.model_copy(update={"content": blocks}) == message
     assert message.content[2]["text"] == view
+
+
+@pytest.mark.parametrize(
+    "truncating",
+    [
+        lambda provider: openai(provider, extra_body={"truncation": "auto"}),
+        lambda provider: openai(provider).with_fallbacks([openai(provider, truncation="auto")]),
+    ],
+)
+def test_nothing_is_masked_wherever_truncation_is_asked_for(truncating):
+    agent, provider = agent_on(truncating)
+    agent.invoke(question())
+    assert markers_in(provider.script) == [0, 0, 0]
+
+
+def test_a_cache_of_replies_still_hits():
+    agent, provider = agent_on(openai, settings={"cache": InMemoryCache()})
+    agent.invoke(question())
+    agent.invoke(question())
+    sent = len(provider.requests)
+    agent.invoke(question())
+    assert len(provider.requests) == sent

@@ -139,3 +139,28 @@ async def test_a_tool_of_ones_own_can_take_filters():
     await agent_for(script, tools=[find, *spec.to_tool_list()]).run("Q")
     assert markers_in(script)[2]
     assert "plan pri26." in script.prompts[-1][-1]
+
+
+@pytest.mark.parametrize("memory_class", [SidMemory, Memory])
+async def test_a_tool_that_edits_the_state_and_so_copies_the_memory(memory_class):
+    async def note(ctx: Context):
+        """Take a note."""
+        async with ctx.store.edit_state() as state:
+            state["note"] = "Noted."
+
+    script, memory = Script(Call("note", {}), SEARCH), memory_class.from_defaults()
+    agent = agent_for(script, tools=[note, *SidToolSpec(retriever()).to_tool_list()])
+    _, found = await outputs(agent.run("Q", memory=memory))
+    script.steps.append(read(references(found.content)[0]))
+    assert "plan ref3." in (await outputs(agent.run("Q", memory=memory)))[0].content
+
+
+@pytest.mark.filterwarnings("ignore:Skipping serialization of known unserializable key")
+async def test_one_context_with_two_users_memories():
+    script = Script(SEARCH)
+    agent = agent_for(script)
+    alice, bob = (ChatMemoryBuffer.from_defaults(chat_store_key=name) for name in "ab")
+    ctx = Context(agent)
+    (found,) = await outputs(agent.run("Q", ctx=ctx, memory=alice))
+    script.steps.append(read(references(found.content)[0]))
+    assert (await outputs(agent.run("Q", ctx=ctx, memory=bob)))[0].is_error

@@ -1,6 +1,7 @@
 import asyncio
 
 import pytest
+import sqlalchemy as sa
 from llama_index.core.memory import Memory, StaticMemoryBlock
 from sqlalchemy.ext.asyncio import create_async_engine
 from support.checker import markers_in
@@ -58,7 +59,7 @@ async def test_a_store_can_be_given(tmp_path):
     chat = LlamaIndexChat(memory=SidMemory.from_defaults("s1", store=store))
     reference = references((await chat.ask(SEARCH))[0])[0]
     assert SidMemory.from_defaults("s1", store=store).citations(reference)[0].valid
-    store.delete_family(chat.memory.family)
+    store.delete_family(chat.memory.family_name)
     assert chat.memory.citations(reference)[0].status == "unknown"
 
 
@@ -76,7 +77,7 @@ async def test_forks_keep_the_settings_but_have_histories_of_their_own():
     fork = await chat.fork()
     await fork.ask(search("privacy"))
     assert isinstance(fork.memory, Memory)
-    assert fork.memory.token_limit == 9000
+    assert (fork.memory.token_limit, fork.memory.session_id) == (9000, memory.session_id)
     assert "plan B" in chat.script.prompts[-1][0]
     assert (len(await chat.history()), len(await fork.history())) == (4, 8)
     assert [bool(spans) for spans in memory.cache.seen_ledger.values()] == [True, False]
@@ -102,3 +103,51 @@ async def test_it_serialises_as_a_memory_does_and_without_its_documents():
     await chat.ask(SEARCH)
     assert set(chat.memory.to_dict()) == {*Memory.from_defaults().to_dict(), "family"}
     assert "Section" not in chat.memory.model_dump_json()
+
+
+async def test_another_session_is_another_family(tmp_path):
+    for store in (None, sid.SqlStore(f"sqlite:///{tmp_path}/sid.db")):
+        chat = LlamaIndexChat(memory=SidMemory.from_defaults("alice", store=store))
+        reference = references((await chat.ask(SEARCH))[0])[0]
+        copy = chat.memory.model_copy(update={"session_id": "carol"})
+        chat.memory.session_id = "bob"
+        assert [m.citations(reference)[0].status for m in (copy, chat.memory)] == ["unknown"] * 2
+
+
+@pytest.mark.parametrize("driver", ["asyncpg", "psycopg"])
+@pytest.mark.parametrize("tenancy", ["option", "listener"])
+async def test_tenants_in_separate_schemas_share_nothing(postgres, driver, tenancy):
+    url = postgres.new_database().replace("postgresql:", f"postgresql+{driver}:")
+
+    async def chat(schema):
+        engine = create_async_engine(url, poolclass=sa.NullPool)
+        async with engine.begin() as connection:
+            await connection.exec_driver_sql(f"CREATE SCHEMA {schema}")
+
+        def choose_schema(connection, _):
+            connection.cursor().execute(f"SET search_path = {schema}")
+            connection.commit()
+
+        if tenancy == "option":
+            engine = engine.execution_options(schema_translate_map={None: schema})
+        else:
+            sa.event.listen(engine.sync_engine, "connect", choose_schema)
+        return LlamaIndexChat(memory=SidMemory.from_defaults("1", async_engine=engine))
+
+    a, b = await chat("a"), await chat("b")
+    reference = references((await a.ask(SEARCH))[0])[0]
+    assert "no document" in (await b.ask(read(reference)))[0]
+    assert a.memory.citations(reference)[0].in_context
+
+
+def test_a_psycopg_url(postgres):
+    url = postgres.new_database().replace("postgresql:", "postgresql+psycopg:")
+    found, _, _ = turn(url, SEARCH, "")
+    assert turn(url, SEARCH, references(found)[0])[2][0][0] == "shown"
+
+
+def test_a_deleted_file_takes_its_documents_with_it(tmp_path):
+    url = f"sqlite:///{tmp_path}/chat.db"
+    reference = references(turn(url, SEARCH, "")[0])[0]
+    (tmp_path / "chat.db").unlink()
+    assert "no document" in turn(url, read(reference), "")[0]
