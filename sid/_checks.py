@@ -40,14 +40,14 @@ def check_language(language: str) -> str:
 
 
 def check_size(name: str, value: SupportsIndex) -> int:
-    size = value if type(value) is int else _integer(name, value)
+    size = _integer(name, value)
     if size < 1:
         raise ValueError(f"{name} must be greater than zero, got {echo(size)}")
     return size if size < _PLENTY else _PLENTY
 
 
 def check_count(name: str, value: SupportsIndex) -> int:
-    count = value if type(value) is int else _integer(name, value)
+    count = _integer(name, value)
     if count < 0:
         raise ValueError(f"{name} must not be negative, got {echo(count)}")
     return count
@@ -69,6 +69,8 @@ def check_text(text: str, name: str = "text", limit: int = MAX_TEXT_CHARS) -> st
 
 
 def check_query(query: str) -> str:
+    if type(query) is str and len(query) <= MAX_QUERY_CHARS:
+        return query
     return check_text(query, "query", MAX_QUERY_CHARS)
 
 

@@ -125,7 +125,10 @@ class MemoryFamily(Family):
         with self.lock:
             if not (record := self._by_data_id.get(data_id)):
                 document = own_copy(data_id, document)
-                record = Record(self._first_free(self.id_stream), data_id, document)
+                # A direct call is much cheaper than `next` on an iterator written in Python.
+                while self.is_taken(model_facing_id := self.id_stream.mint()):
+                    pass
+                record = Record(model_facing_id, data_id, document)
                 self._keep(record)
         return record.id
 

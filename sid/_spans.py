@@ -52,8 +52,6 @@ def split_by_seen(
     span: Span, seen: Sequence[Span], min_seen_overlap: int
 ) -> tuple[list[Span], list[Span]]:
     """The parts of `span` to display, and the parts to replace with markers."""
-    if not seen:
-        return [span], []
     repeats = within(seen, *span)
     if repeats != [span]:
         repeats = [(start, end) for start, end in repeats if end - start >= min_seen_overlap]

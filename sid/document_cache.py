@@ -134,11 +134,13 @@ class DocumentCache:
                 f"snippet field {echo(snippet_field)} must be in display_fields "
                 f"for document {echo(data_id)}"
             )
-        size = check_size("snippet_size", snippet_size)
-        min_seen_overlap = check_count("min_seen_overlap", min_seen_overlap)
-        language = check_language(self.language if language is None else language)
+        if snippet_size is not SNIPPET_SIZE_DEFAULT:
+            snippet_size = check_size("snippet_size", snippet_size)
+        if min_seen_overlap is not MIN_SEEN_OVERLAP_DEFAULT:
+            min_seen_overlap = check_count("min_seen_overlap", min_seen_overlap)
+        language = self.language if language is None else check_language(language)
         try:
-            span = self.snippet_fn(query, text, size, language)
+            span = self.snippet_fn(query, text, snippet_size, language)
         except LoneSurrogate as error:
             raise ValueError(f"cannot search document {echo(data_id)}: {error}") from None
         span = resolve_range(span, len(text), "strict", data_id)
@@ -172,7 +174,7 @@ class DocumentCache:
         self, record: Record, field: str, span: Span, fields: list[str], min_seen_overlap: int
     ) -> DocumentViewWithSnippet:
         seen = self._seen.get((record.data_id, field))
-        displayed, repeats = split_by_seen(span, seen, min_seen_overlap)
+        displayed, repeats = split_by_seen(span, seen, min_seen_overlap) if seen else ([span], [])
         view = DocumentViewWithSnippet(
             record.data_id, record.id, record.document, field, repeats, displayed, fields
         )

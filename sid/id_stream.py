@@ -32,11 +32,11 @@ class IdStream:
         # A Feistel network over the two halves of an id is a permutation for any keys.
         left_size = len(alphabet) ** (self.length // 2)
         self._half_sizes: tuple[int, int] = (left_size, self.space // left_size)
-        width = self.space.bit_length() // 8 + 6
         secret = os.urandom(16) if seed is None else str(seed).encode()
-        material = hashlib.shake_128(secret).digest(4 * width)
-        self._keys = [int.from_bytes(material[i::4], "big") | 1 for i in range(4)]
-        self._shift = 8 * width
+        width = self._half_sizes[1].bit_length() // 4 + 1
+        material = hashlib.shake_128(secret).digest(6 * width)
+        self._keys = [int.from_bytes(material[i::6], "big") for i in range(6)]
+        self._shift = 4 * width
 
     @property
     def minted(self) -> int:
@@ -69,7 +69,7 @@ class IdStream:
 
     def derived(self, key: str) -> Iterator[str]:
         """Every id, in an order that `key` alone decides: the same for any seed and process."""
-        digest = hashlib.shake_128(key.encode()).digest(self._shift // 8)
+        digest = hashlib.shake_128(key.encode()).digest(self.space.bit_length() // 8 + 6)
         first = int.from_bytes(digest, "big")
         for step in range(self.space):
             yield self._spell((first + step) % self.space)
@@ -78,11 +78,11 @@ class IdStream:
     def _permuted(self, index: int) -> str:
         left_size, right_size = self._half_sizes
         left, right = divmod(index, right_size)
-        a, b, c, d = self._keys
+        a, b, c, d, e, f = self._keys
         shift = self._shift
-        right = (right + ((left * a ^ b) * c >> shift)) % right_size
-        left = (left + ((right * b ^ c) * d >> shift)) % left_size
-        right = (right + ((left * c ^ d) * a >> shift)) % right_size
+        right = (right + ((left ^ a) * b >> shift)) % right_size
+        left = (left + ((right ^ c) * d >> shift)) % left_size
+        right = (right + ((left ^ e) * f >> shift)) % right_size
         return self._spell(left * right_size + right)
 
     def _spell(self, number: int) -> str:

@@ -21,11 +21,8 @@ def test_every_id_comes_exactly_once(alphabet, length, seed):
 
 def test_a_seed_gives_the_same_ids_in_every_process():
     stream = sid.IdStream(seed=7)
-    assert [stream.at(0), stream.at(1), next(stream.derived("key"))] == [
-        "982171",
-        "761995",
-        "694757",
-    ]
+    assert [stream.at(0), stream.at(1)] == ["214789", "312455"]
+    assert next(stream.derived("key")) == "694757"
 
 
 def test_threads_never_get_the_same_id():
