@@ -65,5 +65,5 @@ $(BIN)/uv:
 	@touch $@
 
 .venv/engine: $(ENGINE) | .venv/group-demo
-	$(BIN)/maturin develop --release --quiet --uv
+	$(BIN)/maturin develop --release --quiet --uv --group demo
 	@touch $@

@@ -10,11 +10,12 @@ from langchain_core.messages import ToolMessage
 from langchain_core.retrievers import RetrieverLike
 from langchain_core.runnables import RunnableConfig, patch_config, run_in_executor
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from sid._agents import tools
 from sid._agents.conversation import Conversation, Mistake, ToolResult, check_model_query
 from sid._agents.presenter import Presenter
+from sid._agents.schemas import ReadInput, ReportInput, SearchInput
 from sid_langchain._artifacts import is_long_and_held, make_artifact
 from sid_langchain._documents import to_hits
 from sid_langchain._scope import Place, Scopes, messages_in_graph, messages_of
@@ -22,18 +23,6 @@ from sid_langchain._scope import Place, Scopes, messages_in_graph, messages_of
 Output = tuple[str, dict[str, Any]]
 # `ToolNode` injects the runtime by this exact annotation. A direct call has none.
 _NO_RUNTIME: Any = None
-
-
-class SearchInput(BaseModel):
-    query: str = Field(description=tools.QUERY_DESCRIPTION)
-
-
-class ReadInput(BaseModel):
-    id: str = Field(description=tools.ID_DESCRIPTION)
-
-
-class ReportInput(BaseModel):
-    ids: list[str] = Field(description=tools.IDS_DESCRIPTION)
 
 
 class Toolkit:

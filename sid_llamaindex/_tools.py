@@ -12,29 +12,17 @@ from llama_index.core.schema import NodeWithScore
 from llama_index.core.tools import FunctionTool, ToolMetadata
 from llama_index.core.tools.tool_spec.base import SPEC_FUNCTION_TYPE, BaseToolSpec
 from llama_index.core.workflow import Context
-from pydantic import BaseModel, Field
 
 from sid import Selector
 from sid._agents import tools
 from sid._agents.conversation import Conversation, ToolResult, check_model_query
 from sid._agents.hits import Hit
 from sid._agents.presenter import Presenter
+from sid._agents.schemas import ReadInput, ReportInput, SearchInput
 from sid._checks import echo
 from sid._selectors import AGENT_BUDGET
 from sid_llamaindex._nodes import to_hits, to_node
 from sid_llamaindex._scope import conversation_of
-
-
-class SearchInput(BaseModel):
-    query: str = Field(description=tools.QUERY_DESCRIPTION)
-
-
-class ReadInput(BaseModel):
-    id: str = Field(description=tools.ID_DESCRIPTION)
-
-
-class ReportInput(BaseModel):
-    ids: list[str] = Field(description=tools.IDS_DESCRIPTION)
 
 
 class Views(tuple[NodeWithScore, ...]):

@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support.machine import need
 from support.postgres import Postgres
 
 settings.register_profile(
@@ -19,7 +18,9 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def data():
     folder = Path(os.environ.get("SID_DATA", "../shared/data"))
-    return need(folder.is_dir() and folder, "the data folder that SID_DATA names")
+    if not folder.is_dir():
+        pytest.skip("needs the data folder that SID_DATA names")
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -9,10 +9,6 @@ from sid._checks import echo
 SEARCH, READ, REPORT = "search", "read", "report_helpful_ids"
 MAX_READ_CHARS = 10_000
 
-QUERY_DESCRIPTION = "What to look for, in the words that the documents would use."
-ID_DESCRIPTION = "A document's id, with or without a range: 004218 or 004218#120:480."
-IDS_DESCRIPTION = "The ids of the documents that help, most helpful first."
-
 _SEARCH_DESCRIPTION = (
     "Search {about}. Results are excerpts, each in a doc element. An id such as 004218#120:480 "
     "means characters 120 to 480 of document 004218, doc_length is that document's whole "

@@ -37,17 +37,23 @@ class TestTheStandardIntegrationSuite(EachTool, ToolsIntegrationTests):
     pass
 
 
-def test_a_tool_of_ones_own_can_take_filters():
+@pytest.mark.parametrize("is_async", [False, True])
+async def test_a_tool_of_ones_own_can_take_filters(is_async):
     middleware = SidMiddleware()
 
-    @tool(response_format="content_and_artifact")
     def find(query: str, topic: str, runtime: ToolRuntime):
-        """Search one topic."""
         return middleware.views(query, [d for d in documents() if d.id == topic], runtime)
+
+    async def afind(query: str, topic: str, runtime: ToolRuntime):
+        return await middleware.aviews(query, [d for d in documents() if d.id == topic], runtime)
+
+    as_tool = tool("find", description="Searches.", response_format="content_and_artifact")
 
     call = Call("find", {"query": "clause 3", "topic": "privacy"})
     script = Script(call, call, lambda prompt: read(references(prompt[-1])[0][:6]))
-    state = agent_for(script, middleware, tools=[find]).invoke(question())
+    state = await agent_for(
+        script, middleware, tools=[as_tool(afind if is_async else find)]
+    ).ainvoke(question())
     assert "plan pri26." in results(state)[-1]
     assert markers_in(script)[2]
 
