@@ -3,6 +3,7 @@
 import os
 import random
 import re
+import statistics
 import time
 import timeit
 from collections.abc import Callable, Iterator
@@ -27,11 +28,11 @@ def thread_gain(selector: sid.Selector, articles: list[str]) -> str:
         for article in articles * 10:
             selector.select(QUERY, [article])
 
-    def on(threads: int) -> float:
-        with ThreadPoolExecutor(threads) as pool:
-            return best_time(lambda: list(pool.map(work, range(2))), repeat=9)
+    def on(pool: ThreadPoolExecutor) -> float:
+        return best_time(lambda: list(pool.map(work, range(2))), repeat=1)
 
-    return f"{on(1) / on(2):.2f}×"
+    with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(2) as two:
+        return f"{statistics.median(on(one) / on(two) for _ in range(31)):.2f}×"
 
 
 def _resident_bytes(field: str) -> int:

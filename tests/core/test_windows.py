@@ -17,6 +17,15 @@ def test_offsets_are_code_points_in_every_language(language):
     assert text[start:end] == "Needle Ünïcode"
 
 
+@pytest.mark.parametrize("opening", ["\ufeff", "\ufffe", "é", "😀", "a"])
+@pytest.mark.parametrize("words", [10, 5000, 200_000])
+def test_text_of_any_width_and_length_reaches_the_engine_whole(opening, words):
+    text = f"{opening}{' pad' * words} needle"
+    assert sid.bm25_snippet_with_stride("needle", text, 1, 1) == (len(text) - 6, len(text))
+    with pytest.raises(ValueError, match=f"surrogate at offset {len(text)}"):
+        sid.bm25_snippet_with_stride("needle", text + "\ud83d\ude00")
+
+
 def test_there_are_thirteen_languages_and_generic():
     assert len(SUPPORTED_LANGUAGES) == 14
     assert {"english", "russian", "generic"} < set(SUPPORTED_LANGUAGES)

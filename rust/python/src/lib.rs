@@ -1,34 +1,18 @@
 //! `sid._engine`: converts arguments, releases the GIL, and leaves the work to `sid-engine`.
 
+mod text;
+
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::PyString;
 use sid_engine::window::{self, Query, Shape};
 use sid_engine::{Language, Span, passages};
+use text::Text;
 
 /// Below this many bytes, handing the GIL over costs more than the work.
 const LONG_WORK: usize = 8192;
-
-/// A passing UTF-8 copy of a string. Borrowing one would leave it attached to the string for good.
-struct Text(PyBackedBytes);
-
-impl FromPyObject<'_, '_> for Text {
-    type Error = PyErr;
-
-    fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
-        Ok(Self(object.cast::<PyString>()?.encode_utf8()?.into()))
-    }
-}
-
-impl Text {
-    fn as_str(&self) -> &str {
-        simdutf8::basic::from_utf8(&self.0).expect("Python encodes valid UTF-8")
-    }
-}
 
 fn run<T: Send>(py: Python<'_>, bytes: usize, work: impl FnOnce() -> T + Send) -> PyResult<T> {
     // PyO3 would raise a panic as a BaseException, which `except Exception` misses.
@@ -38,7 +22,7 @@ fn run<T: Send>(py: Python<'_>, bytes: usize, work: impl FnOnce() -> T + Send) -
 }
 
 fn total_bytes(query: &str, texts: &[Text]) -> usize {
-    query.len() + texts.iter().map(|text| text.0.len()).sum::<usize>()
+    query.len() + texts.iter().map(Text::bytes).sum::<usize>()
 }
 
 fn language_named(name: &str) -> PyResult<Language> {
@@ -62,14 +46,14 @@ fn best_windows(
     let (language, shape) = (language_named(language)?, Shape { size, stride });
     run(py, total_bytes(query, &texts), || {
         let query = Query::new(query, language);
-        texts.iter().map(|text| window::best(&query, text.as_str(), shape)).collect()
+        texts.iter().map(|text| window::best(&query, &text.decode(), shape)).collect()
     })
 }
 
 #[pyfunction]
 fn narrow(py: Python<'_>, query: &str, text: Text, limit: usize, language: &str) -> PyResult<Span> {
     let language = language_named(language)?;
-    run(py, query.len() + text.0.len(), || window::narrow(query, text.as_str(), limit, language))
+    run(py, query.len() + text.bytes(), || window::narrow(query, &text.decode(), limit, language))
 }
 
 #[pyfunction]
@@ -82,7 +66,8 @@ fn best_passages(
 ) -> PyResult<Vec<Vec<Span>>> {
     let language = language_named(language)?;
     run(py, total_bytes(query, &texts), || {
-        let texts: Vec<&str> = texts.iter().map(Text::as_str).collect();
+        let decoded: Vec<_> = texts.iter().map(Text::decode).collect();
+        let texts: Vec<&str> = decoded.iter().map(AsRef::as_ref).collect();
         passages::select(query, &texts, budget, language)
     })
 }
@@ -95,7 +80,7 @@ impl Index {
     #[new]
     fn new(py: Python<'_>, text: Text, language: &str) -> PyResult<Self> {
         let language = language_named(language)?;
-        run(py, text.0.len(), || Self(window::Index::new(text.as_str(), language)))
+        run(py, text.bytes(), || Self(window::Index::new(&text.decode(), language)))
     }
 
     fn best_window(
