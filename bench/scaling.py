@@ -25,14 +25,14 @@ def best_time(job: Callable[[], object], repeat: int = 5) -> float:
 
 def thread_gain(selector: sid.Selector, articles: list[str]) -> str:
     def work(_: int) -> None:
-        for article in articles * 10:
+        for article in articles * 100:
             selector.select(QUERY, [article])
 
     def on(pool: ThreadPoolExecutor) -> float:
         return best_time(lambda: list(pool.map(work, range(2))), repeat=1)
 
     with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(2) as two:
-        return f"{statistics.median(on(one) / on(two) for _ in range(31)):.2f}×"
+        return f"{statistics.median(on(one) / on(two) for _ in range(7)):.2f}×"
 
 
 def _resident_bytes(field: str) -> int:
