@@ -18,12 +18,6 @@ _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = _BRIEF.maxother = 90
 
 
-class LoneSurrogate(ValueError):
-    def __init__(self, error: UnicodeEncodeError, query: str) -> None:
-        where = "query" if error.object == query else "text"
-        super().__init__(f"the {where} has a lone surrogate at offset {error.start}")
-
-
 def echo(value: object) -> str:
     """A value's `repr`, short enough that two fit in one error message."""
     try:

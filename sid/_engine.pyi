@@ -3,13 +3,26 @@
 from collections.abc import Sequence
 from typing import final
 
-__all__ = ["Index", "best_passages", "best_windows", "languages", "narrow"]
+__all__ = [
+    "Index",
+    "LoneSurrogate",
+    "best_passages",
+    "best_window",
+    "best_windows",
+    "languages",
+    "narrow",
+]
+
+class LoneSurrogate(ValueError): ...
 
 def languages() -> list[str]: ...
+def best_window(query: str, text: str, size: int, stride: int, language: str) -> tuple[int, int]:
+    """The run of `size` words that scores highest."""
+
 def best_windows(
     query: str, texts: Sequence[str], size: int, stride: int, language: str
 ) -> list[tuple[int, int]]:
-    """For each text, the run of `size` words that scores highest."""
+    """The same for each text."""
 
 def narrow(query: str, text: str, limit: int, language: str) -> tuple[int, int]:
     """The `limit` characters around the best match."""

@@ -6,7 +6,6 @@ from typing import Protocol, runtime_checkable
 
 from sid import _engine
 from sid._checks import (
-    LoneSurrogate,
     check_language,
     check_list,
     check_query,
@@ -40,11 +39,7 @@ class Passages:
     def select(
         self, query: str, texts: Sequence[str], *, language: str = "english"
     ) -> list[list[Span]]:
-        texts = _checked(query, texts, language)
-        try:
-            return _engine.best_passages(query, texts, self.budget, language)
-        except UnicodeEncodeError as error:
-            raise LoneSurrogate(error, query) from None
+        return _engine.best_passages(query, _checked(query, texts, language), self.budget, language)
 
 
 @dataclass(frozen=True)
@@ -60,10 +55,7 @@ class Windows:
         self, query: str, texts: Sequence[str], *, language: str = "english"
     ) -> list[list[Span]]:
         texts = _checked(query, texts, language)
-        try:
-            spans = _engine.best_windows(query, texts, self.size, stride_for(self.size), language)
-        except UnicodeEncodeError as error:
-            raise LoneSurrogate(error, query) from None
+        spans = _engine.best_windows(query, texts, self.size, stride_for(self.size), language)
         return [
             [bounded(span, query, text, self.size, language)] if text else []
             for span, text in zip(spans, texts, strict=True)

@@ -6,7 +6,7 @@ from collections import OrderedDict
 from typing import Any
 
 from sid import _engine
-from sid._checks import LoneSurrogate, check_language, check_query, check_size, check_text
+from sid._checks import check_language, check_query, check_size, check_text
 from sid._spans import Span
 
 SNIPPET_SIZE_DEFAULT = 50
@@ -26,12 +26,9 @@ def bm25_snippet_with_stride(
 ) -> Span:
     """The best run of `window_size` words in `content`, among those `stride` words apart."""
     size, stride = check_size("window_size", window_size), check_size("stride", stride)
-    try:
-        return _engine.best_windows(
-            check_query(query), [check_text(content)], size, stride, check_language(language)
-        )[0]
-    except UnicodeEncodeError as error:
-        raise LoneSurrogate(error, query) from None
+    return _engine.best_window(
+        check_query(query), check_text(content), size, stride, check_language(language)
+    )
 
 
 def stride_for(size: int) -> int:
@@ -60,13 +57,10 @@ class WindowFinder:
     def best(self, query: str, text: str, size: int, language: str) -> Span:
         check_query(query)
         stride = stride_for(size)
-        try:
-            if len(text) >= _WORTH_KEEPING_CHARS and (index := self._index(text, language)):
-                span = index.best_window(query, size, stride)
-            else:
-                (span,) = _engine.best_windows(query, (text,), size, stride, language)
-        except UnicodeEncodeError as error:
-            raise LoneSurrogate(error, query) from None
+        if len(text) >= _WORTH_KEEPING_CHARS and (index := self._index(text, language)):
+            span = index.best_window(query, size, stride)
+        else:
+            span = _engine.best_window(query, text, size, stride, language)
         return bounded(span, query, text, size, language)
 
     def _index(self, text: str, language: str) -> _engine.Index | None:

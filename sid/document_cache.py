@@ -6,13 +6,13 @@ from typing import Any, TypeVar
 
 from sid._checks import (
     SUPPORTED_LANGUAGES,
-    LoneSurrogate,
     check_count,
     check_language,
     check_list,
     check_size,
     echo,
 )
+from sid._engine import LoneSurrogate
 from sid._family import Family, MemoryFamily, Record, Store
 from sid._ledger import Ledger
 from sid._mappings import Documents, SeenLedger, record_of

@@ -26,6 +26,25 @@ def test_text_of_any_width_and_length_reaches_the_engine_whole(opening, words):
         sid.bm25_snippet_with_stride("needle", text + "\ud83d\ude00")
 
 
+@pytest.mark.parametrize("word", ["é", "ж", "中", "𝐀", "😀"])
+def test_a_wide_character_at_any_place_in_a_long_text(word):
+    for offset in range(9000, 9070):
+        text = f"{' ' * offset}{word} pad{' ' * (offset % 3 * 20)}"
+        assert sid.bm25_snippet_with_stride(word, text, 1, 1) == (offset, offset + 1)
+        with pytest.raises(ValueError, match=f"text has a lone surrogate at offset {offset}$"):
+            sid.Passages().select(word, ["fine", text.replace(word, "\udc00")])
+
+
+def test_a_string_subclass_cannot_mislead_the_engine():
+    class Liar(str):
+        def __len__(self):
+            return 9000
+
+    for words in (1, 100_000):
+        text = f"é{' pad' * words} needle"
+        assert sid.bm25_snippet_with_stride("needle", Liar(text), 1, 1)[1] == len(text)
+
+
 def test_there_are_thirteen_languages_and_generic():
     assert len(SUPPORTED_LANGUAGES) == 14
     assert {"english", "russian", "generic"} < set(SUPPORTED_LANGUAGES)

@@ -4,7 +4,6 @@
 //! sentences across several texts. Both answer in code points. Texts must be under 4 GiB.
 
 mod bits;
-mod cpu;
 mod language;
 mod offsets;
 pub mod passages;

@@ -1,32 +1,20 @@
 //! `sid._engine`: converts arguments, releases the GIL, and leaves the work to `sid-engine`.
 
 mod text;
+mod utf8;
+mod work;
 
 use std::num::NonZeroUsize;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 use sid_engine::window::{self, Query, Shape};
 use sid_engine::{Language, Span, passages};
-use text::Text;
+use work::{run, run_on_texts};
 
-/// Below this many bytes, handing the GIL over costs more than the work.
-const LONG_WORK: usize = 8192;
-
-fn run<T: Send>(py: Python<'_>, bytes: usize, work: impl FnOnce() -> T + Send) -> PyResult<T> {
-    // PyO3 would raise a panic as a BaseException, which `except Exception` misses.
-    let guarded = || catch_unwind(AssertUnwindSafe(work)).ok();
-    let result = if bytes < LONG_WORK { guarded() } else { py.detach(guarded) };
-    result.ok_or_else(|| PyRuntimeError::new_err("the sid engine failed; please report this bug"))
-}
-
-fn total_bytes(query: &str, texts: &[Text]) -> usize {
-    query.len() + texts.iter().map(Text::bytes).sum::<usize>()
-}
-
-fn language_named(name: &str) -> PyResult<Language> {
-    Language::named(name).ok_or_else(|| PyValueError::new_err("unsupported language"))
+fn language_named(name: &Bound<'_, PyAny>) -> PyResult<Language> {
+    Language::named(name.extract()?).ok_or_else(|| PyValueError::new_err("unsupported language"))
 }
 
 #[pyfunction]
@@ -35,41 +23,54 @@ fn languages() -> Vec<&'static str> {
 }
 
 #[pyfunction]
-fn best_windows(
-    py: Python<'_>,
-    query: &str,
-    texts: Vec<Text>,
+fn best_window(
+    #[pyo3(from_py_with = text::query)] query: &str,
+    text: Bound<'_, PyString>,
     size: NonZeroUsize,
     stride: NonZeroUsize,
-    language: &str,
-) -> PyResult<Vec<Span>> {
-    let (language, shape) = (language_named(language)?, Shape { size, stride });
-    run(py, total_bytes(query, &texts), || {
-        let query = Query::new(query, language);
-        texts.iter().map(|text| window::best(&query, &text.decode(), shape)).collect()
+    #[pyo3(from_py_with = language_named)] language: Language,
+) -> PyResult<Span> {
+    run_on_texts(text.py(), query, &[text], |texts| {
+        window::best(&Query::new(query, language), texts[0], Shape { size, stride })
     })
 }
 
 #[pyfunction]
-fn narrow(py: Python<'_>, query: &str, text: Text, limit: usize, language: &str) -> PyResult<Span> {
-    let language = language_named(language)?;
-    run(py, query.len() + text.bytes(), || window::narrow(query, &text.decode(), limit, language))
+fn best_windows(
+    py: Python<'_>,
+    #[pyo3(from_py_with = text::query)] query: &str,
+    texts: Vec<Bound<'_, PyString>>,
+    size: NonZeroUsize,
+    stride: NonZeroUsize,
+    #[pyo3(from_py_with = language_named)] language: Language,
+) -> PyResult<Vec<Span>> {
+    run_on_texts(py, query, &texts, |texts| {
+        let query = Query::new(query, language);
+        texts.iter().map(|text| window::best(&query, text, Shape { size, stride })).collect()
+    })
+}
+
+#[pyfunction]
+fn narrow(
+    #[pyo3(from_py_with = text::query)] query: &str,
+    text: Bound<'_, PyString>,
+    limit: usize,
+    #[pyo3(from_py_with = language_named)] language: Language,
+) -> PyResult<Span> {
+    run_on_texts(text.py(), query, &[text], |texts| {
+        window::narrow(query, texts[0], limit, language)
+    })
 }
 
 #[pyfunction]
 fn best_passages(
     py: Python<'_>,
-    query: &str,
-    texts: Vec<Text>,
+    #[pyo3(from_py_with = text::query)] query: &str,
+    texts: Vec<Bound<'_, PyString>>,
     budget: usize,
-    language: &str,
+    #[pyo3(from_py_with = language_named)] language: Language,
 ) -> PyResult<Vec<Vec<Span>>> {
-    let language = language_named(language)?;
-    run(py, total_bytes(query, &texts), || {
-        let decoded: Vec<_> = texts.iter().map(Text::decode).collect();
-        let texts: Vec<&str> = decoded.iter().map(AsRef::as_ref).collect();
-        passages::select(query, &texts, budget, language)
-    })
+    run_on_texts(py, query, &texts, |texts| passages::select(query, texts, budget, language))
 }
 
 #[pyclass(frozen, module = "sid._engine")]
@@ -78,15 +79,17 @@ struct Index(window::Index);
 #[pymethods]
 impl Index {
     #[new]
-    fn new(py: Python<'_>, text: Text, language: &str) -> PyResult<Self> {
-        let language = language_named(language)?;
-        run(py, text.bytes(), || Self(window::Index::new(&text.decode(), language)))
+    fn new(
+        text: Bound<'_, PyString>,
+        #[pyo3(from_py_with = language_named)] language: Language,
+    ) -> PyResult<Self> {
+        run_on_texts(text.py(), "", &[text], |texts| Self(window::Index::new(texts[0], language)))
     }
 
     fn best_window(
         &self,
         py: Python<'_>,
-        query: &str,
+        #[pyo3(from_py_with = text::query)] query: &str,
         size: NonZeroUsize,
         stride: NonZeroUsize,
     ) -> PyResult<Span> {
@@ -104,5 +107,7 @@ impl Index {
 #[pymodule]
 mod _engine {
     #[pymodule_export]
-    use super::{Index, best_passages, best_windows, languages, narrow};
+    use super::text::LoneSurrogate;
+    #[pymodule_export]
+    use super::{Index, best_passages, best_window, best_windows, languages, narrow};
 }

@@ -9,9 +9,10 @@ mod sieve;
 
 use std::num::NonZeroUsize;
 
+use fearless_simd::{Level, dispatch};
+
 use crate::Span;
 use crate::bits::RankedBits;
-use crate::cpu;
 use crate::offsets::CharCounter;
 use crate::words::Words;
 pub use index::Index;
@@ -48,11 +49,9 @@ fn best_bounds(
     matches: &Matches,
     shape: Shape,
 ) -> (usize, usize) {
-    cpu::with_bit_instructions(
-        #[inline(always)]
-        || {
-            let first = bm25::best_start(word_count, kept, matches, shape);
-            (words.starts.nth(first), words.ends.nth(first + shape.size.get() - 1))
-        },
-    )
+    // What is inlined here can count and find bits with single instructions.
+    dispatch!(Level::new(), _ => {
+        let first = bm25::best_start(word_count, kept, matches, shape);
+        (words.starts.nth(first), words.ends.nth(first + shape.size.get() - 1))
+    })
 }

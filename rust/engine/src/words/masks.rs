@@ -1,7 +1,10 @@
 //! Classifies 64 bytes at a time into bit masks.
 
+use fearless_simd::prelude::*;
+use fearless_simd::u8x64;
+
 /// Bit `i` of each mask describes byte `i` of the block.
-#[derive(Default, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Masks {
     pub alphanumeric: u64,
     /// One of `',.:;`, which can sit inside a word or a number.
@@ -11,60 +14,41 @@ pub struct Masks {
     pub lead: u64,
 }
 
-pub fn classify_scalar(block: &[u8; 64]) -> Masks {
-    Masks {
-        alphanumeric: mask_where(block, |byte| byte.is_ascii_alphanumeric()),
-        mid: mask_where(block, |byte| matches!(byte, b'\'' | b',' | b'.' | b':' | b';')),
-        underscore: mask_where(block, |byte| byte == b'_'),
-        lead: mask_where(block, |byte| byte >= 0xC0),
-    }
-}
-
 #[inline(always)]
-fn mask_where(block: &[u8; 64], test: impl Fn(u8) -> bool) -> u64 {
-    // The multiplication gathers the low bits of eight bytes in the top byte.
-    const GATHER: u64 = 0x0102_0408_1020_4080;
-    let flags = block.map(|byte| u8::from(test(byte)));
-    let (eights, _) = flags.as_chunks::<8>();
-    u64::from_le_bytes(std::array::from_fn(|i| {
-        (u64::from_le_bytes(eights[i]).wrapping_mul(GATHER) >> 56) as u8
-    }))
-}
-
-#[cfg(target_arch = "x86_64")]
-pub mod avx2 {
-    use std::arch::x86_64::*;
-
-    use super::Masks;
-
-    #[inline]
-    #[target_feature(enable = "avx2")]
-    pub fn classify(block: &[u8; 64]) -> Masks {
-        let mut masks = Masks::default();
-        for (half, bytes) in block.as_chunks::<32>().0.iter().enumerate() {
-            // This compiles to one load, and needs no pointer.
-            let lane = |i: usize| i64::from_le_bytes(bytes.as_chunks::<8>().0[i]);
-            let bytes = _mm256_set_epi64x(lane(3), lane(2), lane(1), lane(0));
-            let between = |low: u8, high: u8| {
-                let offset = _mm256_sub_epi8(bytes, _mm256_set1_epi8(low as i8));
-                let capped = _mm256_min_epu8(offset, _mm256_set1_epi8((high - low) as i8));
-                let mask = _mm256_movemask_epi8(_mm256_cmpeq_epi8(offset, capped)) as u32;
-                u64::from(mask) << (32 * half)
-            };
-            let equal = |byte| between(byte, byte);
-            masks.alphanumeric |= between(b'a', b'z') | between(b'A', b'Z') | between(b'0', b'9');
-            masks.mid |= equal(b'\'') | equal(b',') | equal(b'.') | between(b':', b';');
-            masks.underscore |= equal(b'_');
-            masks.lead |= between(0xC0, 0xFF);
-        }
-        masks
+pub fn classify<S: Simd>(simd: S, block: &[u8; 64]) -> Masks {
+    let bytes = u8x64::load_array_ref(simd, block);
+    let letters = ((bytes | 0x20) - b'a').simd_le(b'z' - b'a');
+    let digits = (bytes - b'0').simd_le(9);
+    let colons = (bytes - b':').simd_le(b';' - b':');
+    let mid = bytes.simd_eq(b'\'') | bytes.simd_eq(b',') | bytes.simd_eq(b'.') | colons;
+    Masks {
+        alphanumeric: (letters | digits).to_bitmask(),
+        mid: mid.to_bitmask(),
+        underscore: bytes.simd_eq(b'_').to_bitmask(),
+        lead: bytes.simd_ge(0xC0).to_bitmask(),
     }
 }
 
 #[test]
-fn both_paths_agree_on_every_byte_in_every_place() {
+fn vector_and_scalar_paths_classify_every_byte_in_every_place() {
+    use fearless_simd::{Level, dispatch};
+
     for shift in 0..=u8::MAX {
         let block = std::array::from_fn(|i| shift.wrapping_add(i as u8));
-        assert_eq!(crate::cpu::classify(&block), classify_scalar(&block));
+        let mask = |test: fn(u8) -> bool| (0..64).map(|i| u64::from(test(block[i])) << i).sum();
+        let expected = Masks {
+            alphanumeric: mask(|byte| byte.is_ascii_alphanumeric()),
+            mid: mask(|byte| b"',.:;".contains(&byte)),
+            underscore: mask(|byte| byte == b'_'),
+            lead: mask(|byte| byte >= 0xC0),
+        };
+        assert_eq!(classify(fearless_simd::Fallback::new(), &block), expected);
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = Level::new().as_avx2() {
+            assert_eq!(classify(avx2, &block), expected);
+        }
+        for level in [Level::baseline(), Level::new()] {
+            assert_eq!(dispatch!(level, simd => classify(simd, &block)), expected);
+        }
     }
 }

@@ -4,12 +4,13 @@
 //! stretch around any character that needs more is then handed to `alyze`.
 
 mod classes;
-pub(crate) mod masks;
+mod masks;
 
 use std::ops::Range;
 
+use fearless_simd::{Level, Simd, dispatch};
+
 use crate::bits::{Bits, ones};
-use crate::cpu;
 use classes::{Class, class_of};
 
 /// The byte offsets at which words start and end.
@@ -22,10 +23,7 @@ pub struct Words {
 impl Words {
     pub fn of(text: &str) -> Self {
         let mut words = Self::none(text.len());
-        let complex = cpu::with_bit_instructions(
-            #[inline(always)]
-            || words.apply_simple_rules(text),
-        );
+        let complex = dispatch!(Level::new(), simd => words.apply_simple_rules(simd, text));
         let mut done = 0;
         for at in complex.iter() {
             if at >= done {
@@ -62,7 +60,7 @@ impl Words {
 
     /// Returns the positions of the characters that these rules do not cover.
     #[inline(always)]
-    fn apply_simple_rules(&mut self, text: &str) -> Bits {
+    fn apply_simple_rules(&mut self, simd: impl Simd, text: &str) -> Bits {
         let mut complex = Bits::up_to(text.len());
         let (blocks, rest) = text.as_bytes().as_chunks::<64>();
         let mut last_block = [0; 64];
@@ -72,7 +70,7 @@ impl Words {
         let (mut in_word, mut solo_ends) = (0u128, 0u128);
         let mut last_in_word = 0;
         for (index, block) in blocks.iter().chain([&last_block]).enumerate() {
-            let masks = cpu::classify(block);
+            let masks = masks::classify(simd, block);
             let base = index * 64;
             in_word = in_word >> 64 | u128::from(masks.alphanumeric);
             solo_ends >>= 64;
