@@ -1,7 +1,7 @@
 //! Reduces words to what they have in common with their other spellings and inflections.
 
 use std::cell::RefCell;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -17,7 +17,7 @@ use crate::terms::short_bytes;
 const ROOT_LETTERS: usize = 5;
 /// Longer words are matched by their opening.
 const MAX_WORD_BYTES: usize = 96;
-/// Keeps a thread's memory of one language under 4 MB.
+/// Keeps a thread's memory of one language under 3 MB.
 const MAX_REMEMBERED: usize = 56_000;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,7 +42,7 @@ pub struct Atom {
 pub struct Vocabulary {
     language: Language,
     /// By [`fingerprint`].
-    known: HashMap<u128, Range<u32>>,
+    known: HashMap<u64, Range<u32>>,
     atoms: Vec<Atom>,
 }
 
@@ -51,7 +51,10 @@ impl Vocabulary {
         thread_local! {
             static ALL: RefCell<[Option<Vocabulary>; Language::COUNT]> = RefCell::default();
         }
-        let empty = || Self { language, known: HashMap::default(), atoms: Vec::new() };
+        // Room that is never written takes no memory, whereas growing leaves copies behind.
+        let room = MAX_REMEMBERED + MAX_WORD_BYTES;
+        let empty =
+            || Self { language, known: HashMap::default(), atoms: Vec::with_capacity(room) };
         ALL.with_borrow_mut(|all| work(all[language.index()].get_or_insert_with(empty)))
     }
 
@@ -63,7 +66,7 @@ impl Vocabulary {
     }
 
     #[cold]
-    fn learn(&mut self, key: u128, word: &str) -> Range<u32> {
+    fn learn(&mut self, key: u64, word: &str) -> Range<u32> {
         if self.atoms.len() >= MAX_REMEMBERED {
             self.known.clear();
             self.atoms.clear();
@@ -122,17 +125,17 @@ impl Vocabulary {
     }
 }
 
-/// A short word's own bytes, or a long one's hash: a key that needs no string comparison.
+/// A key that is small, and needs no string comparison.
 #[inline(always)]
-fn fingerprint(text: &str, word: &Range<usize>) -> u128 {
+fn fingerprint(text: &str, word: &Range<usize>) -> u64 {
     match short_bytes(text, word) {
-        Some(bytes) => bytes | (word.len() as u128) << 120,
-        None => hash(&text[word.clone()]).into(),
+        Some(bytes) => hash(bytes | (word.len() as u128) << 120),
+        None => hash(&text[word.clone()]),
     }
 }
 
-fn hash(text: &str) -> u64 {
-    foldhash::quality::FixedState::default().hash_one(text)
+fn hash(value: impl Hash) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(value)
 }
 
 /// Evens out case, composition, ligatures, width, apostrophes and invisible characters.
