@@ -118,6 +118,9 @@ impl Lexicon {
 
     #[inline(never)]
     fn term_of(&mut self, word: &str) -> Term {
+        if word.chars().all(is_known_lowercase) {
+            return Term::of_lowercase(word);
+        }
         self.lowercase.clear();
         word.chars().for_each(|c| push_lowercase(c, &mut self.lowercase));
         let term = Term::of_lowercase(&self.lowercase);
@@ -129,12 +132,17 @@ impl Lexicon {
     }
 }
 
+/// Each character's lower case, or zero until asked. No character past these planes has case.
+static LOWERCASE: [AtomicU32; 0x20000] = [const { AtomicU32::new(0) }; 0x20000];
+
+fn is_known_lowercase(c: char) -> bool {
+    LOWERCASE.get(c as usize).is_some_and(|lower| lower.load(Relaxed) == u32::from(c))
+}
+
 /// Lowercases as `alyze` does, whichever Unicode version this compiler has.
 #[inline]
 fn push_lowercase(c: char, out: &mut String) {
-    // No character past these planes has case. Zero means not asked yet.
-    static KNOWN: [AtomicU32; 0x20000] = [const { AtomicU32::new(0) }; 0x20000];
-    let Some(known) = KNOWN.get(c as usize) else { return out.push(c) };
+    let Some(known) = LOWERCASE.get(c as usize) else { return out.push(c) };
     if let Some(lower) = char::from_u32(known.load(Relaxed)).filter(|&lower| lower != '\0') {
         return out.push(lower);
     }
