@@ -1,6 +1,7 @@
 """Short ids for a model to read and write."""
 
 import hashlib
+import math
 import os
 import threading
 from collections.abc import Iterator
@@ -29,14 +30,13 @@ class IdStream:
         self._minted = 0
         self._lock = threading.Lock()
 
-        # A Feistel network over the two halves of an id is a permutation for any keys.
-        left_size = len(alphabet) ** (self.length // 2)
-        self._half_sizes: tuple[int, int] = (left_size, self.space // left_size)
+        # Under `ai² + bi + c`, two places differ by `(i - j)(a(i + j) + b)`. If the base divides
+        # `a` and shares no factor with `b`, that is a multiple of the space only where `i == j`.
         secret = os.urandom(16) if seed is None else str(seed).encode()
-        width = self._half_sizes[1].bit_length() // 4 + 1
-        material = hashlib.shake_128(secret).digest(6 * width)
-        self._keys = [int.from_bytes(material[i::6], "big") for i in range(6)]
-        self._shift = 4 * width
+        a, b, c = (self._hashed(name + secret) for name in (b"a", b"b", b"c"))
+        while math.gcd(b, len(alphabet)) > 1:
+            b += 1
+        self._coefficients = (a * len(alphabet) % self.space, b, c)
 
     @property
     def minted(self) -> int:
@@ -69,21 +69,18 @@ class IdStream:
 
     def derived(self, key: str) -> Iterator[str]:
         """Every id, in an order that `key` alone decides: the same for any seed and process."""
-        digest = hashlib.shake_128(key.encode()).digest(self.space.bit_length() // 8 + 6)
-        first = int.from_bytes(digest, "big")
+        first = self._hashed(key.encode())
         for step in range(self.space):
             yield self._spell((first + step) % self.space)
         raise self._exhausted()
 
+    def _hashed(self, key: bytes) -> int:
+        digest = hashlib.shake_128(key).digest(self.space.bit_length() // 8 + 6)
+        return int.from_bytes(digest, "big") % self.space
+
     def _permuted(self, index: int) -> str:
-        left_size, right_size = self._half_sizes
-        left, right = divmod(index, right_size)
-        a, b, c, d, e, f = self._keys
-        shift = self._shift
-        right = (right + ((left ^ a) * b >> shift)) % right_size
-        left = (left + ((right ^ c) * d >> shift)) % left_size
-        right = (right + ((left ^ e) * f >> shift)) % right_size
-        return self._spell(left * right_size + right)
+        a, b, c = self._coefficients
+        return self._spell(((a * index + b) * index + c) % self.space)
 
     def _spell(self, number: int) -> str:
         if self.alphabet == _DIGITS:

@@ -7,7 +7,11 @@ from hypothesis import strategies as st
 import sid
 
 
-@given(st.sampled_from(["a", "ab", "xyz", "0123456789"]), st.integers(1, 3), st.integers())
+@given(
+    st.sampled_from(["a", "ab", "xyz", "wxyz", "abcdef", "0123456789"]),
+    st.integers(1, 3),
+    st.integers(),
+)
 def test_every_id_comes_exactly_once(alphabet, length, seed):
     stream = sid.IdStream(alphabet, length, seed)
     ids = [next(stream) for _ in range(stream.space)]
@@ -21,7 +25,7 @@ def test_every_id_comes_exactly_once(alphabet, length, seed):
 
 def test_a_seed_gives_the_same_ids_in_every_process():
     stream = sid.IdStream(seed=7)
-    assert [stream.at(0), stream.at(1)] == ["214789", "312455"]
+    assert [stream.at(0), stream.at(1)] == ["887904", "365605"]
     assert next(stream.derived("key")) == "694757"
 
 
