@@ -1,6 +1,7 @@
 """Records as plain JSON, with tags for the types that JSON lacks."""
 
 import base64
+import dataclasses
 import datetime
 import decimal
 import enum
@@ -19,6 +20,7 @@ from sid._format import plain
 
 _TAG = "$type"
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_RECORD_PARTS = [field.name for field in dataclasses.fields(Record)]
 _MICROSECOND = datetime.timedelta(microseconds=1)
 
 # Tag: type, how to write it, how to read it. `datetime` is a kind of `date`, so it goes first.
@@ -71,7 +73,7 @@ def digest(data_id: Hashable) -> str:
 def encode_record(record: Record, *, exact: bool) -> dict[str, Any]:
     """If `exact`, a value that would come back changed is refused; otherwise it becomes text."""
     try:
-        return {part: encode(value, part, exact) for part, value in record._asdict().items()}
+        return {part: encode(getattr(record, part), part, exact) for part in _RECORD_PARTS}
     except RecursionError:
         raise TypeError(f"document {echo(record.data_id)} contains itself") from None
 

@@ -5,6 +5,7 @@ import os
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from sid._checks import MAX_TEXT_CHARS, check_text, echo
@@ -14,12 +15,17 @@ from sid.id_stream import IdStream
 _IMMUTABLE = frozenset({str, int, float, bool, bytes, type(None)})
 
 
-class Record(NamedTuple):
+# Never changed, but a frozen class or a tuple is slower to make.
+@dataclass(slots=True)
+class Record:
     id: str
     data_id: Hashable
     document: dict[str, Any]
     # What an adapter needs to rebuild its framework's object. Never displayed.
     origin: dict[str, Any] | None = None
+
+    def draft(self, candidate_ids: Iterator[str], shown: Sequence[Span] = ()) -> "Draft":
+        return Draft(self.data_id, self.document, self.origin, candidate_ids, shown)
 
 
 class Draft(NamedTuple):

@@ -9,7 +9,7 @@ from sid._agents.hits import TEXT_FIELD, Hit
 from sid._agents.presenter import Presenter, render
 from sid._agents.tools import MAX_READ_CHARS
 from sid._checks import MAX_QUERY_CHARS, echo
-from sid._family import Draft, Family, Record
+from sid._family import Family, Record
 from sid._parsing import parse_views
 from sid._ranges import parse_rendered_model_facing_id, resolve_range
 from sid._spans import Span, merged
@@ -75,7 +75,7 @@ class Conversation:
 
         end = min(wanted_end, start + MAX_READ_CHARS)
         spans = [(start, end)]
-        self.family.claim([Draft(*record[1:], _only(record.id), spans)])
+        self.family.claim([record.draft(_only(record.id), spans)])
         text = render(record, spans, self._new_fork()).view
         if end < wanted_end:
             text += f"\nTo continue, read {record.id}#{end}:{wanted_end}."

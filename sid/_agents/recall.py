@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 from sid._agents.citations import id_pattern
-from sid._family import Draft, Family, MemoryFamily, Record
+from sid._family import Family, MemoryFamily, Record
 from sid._spans import Span
 
 MAX_RECALL_BYTES = 64 * 2**20
@@ -50,10 +50,7 @@ class LiveFamily(MemoryFamily):
         with self.lock:
             records = list(self._by_data_id.values())
         durable.claim(
-            [
-                Draft(*r[1:], itertools.chain([r.id], durable.candidate_ids(r.data_id)))
-                for r in records
-            ]
+            [r.draft(itertools.chain([r.id], durable.candidate_ids(r.data_id))) for r in records]
         )
 
     def note_shown(self, shown: Mapping[str, Sequence[Span]]) -> None:
@@ -78,7 +75,9 @@ class LiveFamily(MemoryFamily):
 
     def _keep(self, record: Record) -> None:
         super()._keep(record)
-        self.nbytes += _RECORD_BYTES + _size(record)
+        self.nbytes += _RECORD_BYTES + _size(
+            [record.id, record.data_id, record.document, record.origin]
+        )
 
     def _note_shown(self, model_facing_id: str, spans: Sequence[Span]) -> None:
         before = len(self._shown.get(model_facing_id, ()))
