@@ -3,15 +3,7 @@
 from collections.abc import Sequence
 from typing import final
 
-__all__ = [
-    "Index",
-    "LoneSurrogate",
-    "best_passages",
-    "best_window",
-    "best_windows",
-    "languages",
-    "narrow",
-]
+__all__ = ["Index", "LoneSurrogate", "best_passages", "best_window", "languages", "snippets"]
 
 class LoneSurrogate(ValueError): ...
 
@@ -19,13 +11,8 @@ def languages() -> list[str]: ...
 def best_window(query: str, text: str, size: int, stride: int, language: str) -> tuple[int, int]:
     """The run of `size` words that scores highest."""
 
-def best_windows(
-    query: str, texts: Sequence[str], size: int, stride: int, language: str
-) -> list[tuple[int, int]]:
-    """The same for each text."""
-
-def narrow(query: str, text: str, limit: int, language: str) -> tuple[int, int]:
-    """The `limit` characters around the best match."""
+def snippets(query: str, texts: Sequence[str], size: int, language: str) -> list[tuple[int, int]]:
+    """For each text, its best window, cut down if it has over 80 characters for each word."""
 
 def best_passages(
     query: str, texts: Sequence[str], budget: int, language: str
@@ -37,6 +24,8 @@ class Index:
     """The analysis of one text, which answers queries without reading it again."""
 
     def __new__(cls, text: str, language: str) -> Index: ...
-    def best_window(self, query: str, size: int, stride: int) -> tuple[int, int]: ...
+    def snippet(self, query: str, size: int) -> tuple[int, int] | None:
+        """What `snippets` gives, or None where the window would have to be cut down."""
+
     @property
     def nbytes(self) -> int: ...

@@ -13,7 +13,7 @@ from sid._checks import (
     check_text,
 )
 from sid._spans import Span
-from sid._windows import SNIPPET_SIZE_DEFAULT, bounded, stride_for
+from sid._windows import SNIPPET_SIZE_DEFAULT
 
 ONE_SHOT_BUDGET = 1000
 AGENT_BUDGET = 480
@@ -54,12 +54,8 @@ class Windows:
     def select(
         self, query: str, texts: Sequence[str], *, language: str = "english"
     ) -> list[list[Span]]:
-        texts = _checked(query, texts, language)
-        spans = _engine.best_windows(query, texts, self.size, stride_for(self.size), language)
-        return [
-            [bounded(span, query, text, self.size, language)] if text else []
-            for span, text in zip(spans, texts, strict=True)
-        ]
+        spans = _engine.snippets(query, _checked(query, texts, language), self.size, language)
+        return [[(start, end)] if end else [] for start, end in spans]
 
 
 @dataclass(frozen=True)
@@ -75,4 +71,4 @@ class WholeText:
 def _checked(query: str, texts: Sequence[str], language: str) -> list[str]:
     check_query(query)
     check_language(language)
-    return [check_text(text) for text in check_list("texts", texts)]
+    return list(map(check_text, check_list("texts", texts)))

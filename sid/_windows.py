@@ -10,7 +10,6 @@ from sid._checks import check_language, check_query, check_size, check_text
 from sid._spans import Span
 
 SNIPPET_SIZE_DEFAULT = 50
-MAX_CHARS_PER_WORD = 80
 MAX_ANALYSIS_BYTES = 64 * 2**20
 # A shorter text is read about as fast as its analysis is looked up.
 _WORTH_KEEPING_CHARS = 2000
@@ -31,19 +30,6 @@ def bm25_snippet_with_stride(
     )
 
 
-def stride_for(size: int) -> int:
-    return size // 5 or 1
-
-
-def bounded(span: Span, query: str, text: str, size: int, language: str) -> Span:
-    """Cut a window down where a few words cover a great many characters."""
-    start, end = span
-    if end - start <= size * MAX_CHARS_PER_WORD:
-        return span
-    low, high = _engine.narrow(query, text[start:end], size * MAX_CHARS_PER_WORD, language)
-    return start + low, start + high
-
-
 class WindowFinder:
     """Analyses a text once it has come up twice, and keeps the most recently used analyses."""
 
@@ -56,12 +42,10 @@ class WindowFinder:
 
     def best(self, query: str, text: str, size: int, language: str) -> Span:
         check_query(query)
-        stride = stride_for(size)
-        if len(text) >= _WORTH_KEEPING_CHARS and (index := self._index(text, language)):
-            span = index.best_window(query, size, stride)
-        else:
-            span = _engine.best_window(query, text, size, stride, language)
-        return bounded(span, query, text, size, language)
+        index = self._index(text, language) if len(text) >= _WORTH_KEEPING_CHARS else None
+        if index and (span := index.snippet(query, size)):
+            return span
+        return _engine.snippets(query, (text,), size, language)[0]
 
     def _index(self, text: str, language: str) -> _engine.Index | None:
         key = (check_text(text), language)

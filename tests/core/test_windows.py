@@ -65,6 +65,14 @@ def test_a_megabyte_without_breaks_is_cut_around_the_match(cache):
     assert sid.Windows().select("needle", [text, ""]) == [[(start, end)], []]
 
 
+def test_a_revisited_text_is_cut_as_a_cold_one_is(cache):
+    text = f"{'été ' * 200}{'é' * 9000} needle {'é' * 9000}"
+    cache.add_document("blob", {"content": text})
+    for _ in range(3):
+        ((start, end),) = cache.apply_snippet("blob", "content", "needle").snippet_display_spans
+        assert text[start:end] == f"{'é' * 1996} needle {'é' * 1996}"
+
+
 def test_a_query_as_long_as_the_text():
     text = " ".join(f"w{n}" for n in range(100_000))
     start, end = sid.bm25_snippet_with_stride(text, text)

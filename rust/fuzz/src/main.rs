@@ -21,7 +21,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     assert_eq!(cold, Index::new(text, language).best(query, shape));
 
     let length = text.chars().count();
-    assert!(window::narrow(query, text, size.into(), language).1 <= length);
+    assert!(window::snippets(query, &[text], shape.size, language)[0].1 <= length);
     for spans in passages::select(query, &[text, text], usize::from(size) + 1, language) {
         assert!(spans.iter().all(|&(start, end)| start < end && end <= length));
         assert!(spans.iter().flat_map(|&(start, end)| [start, end]).is_sorted());

@@ -1,5 +1,6 @@
 //! `sid._engine`: converts arguments, releases the GIL, and leaves the work to `sid-engine`.
 
+mod gil;
 mod text;
 mod utf8;
 mod work;
@@ -36,30 +37,14 @@ fn best_window(
 }
 
 #[pyfunction]
-fn best_windows(
+fn snippets(
     py: Python<'_>,
     #[pyo3(from_py_with = text::query)] query: &str,
     texts: Vec<Bound<'_, PyString>>,
     size: NonZeroUsize,
-    stride: NonZeroUsize,
     #[pyo3(from_py_with = language_named)] language: Language,
 ) -> PyResult<Vec<Span>> {
-    run_on_texts(py, query, &texts, |texts| {
-        let query = Query::new(query, language);
-        texts.iter().map(|text| window::best(&query, text, Shape { size, stride })).collect()
-    })
-}
-
-#[pyfunction]
-fn narrow(
-    #[pyo3(from_py_with = text::query)] query: &str,
-    text: Bound<'_, PyString>,
-    limit: usize,
-    #[pyo3(from_py_with = language_named)] language: Language,
-) -> PyResult<Span> {
-    run_on_texts(text.py(), query, &[text], |texts| {
-        window::narrow(query, texts[0], limit, language)
-    })
+    run_on_texts(py, query, &texts, |texts| window::snippets(query, texts, size, language))
 }
 
 #[pyfunction]
@@ -86,16 +71,15 @@ impl Index {
         run_on_texts(text.py(), "", &[text], |texts| Self(window::Index::new(texts[0], language)))
     }
 
-    fn best_window(
+    fn snippet(
         &self,
         py: Python<'_>,
         #[pyo3(from_py_with = text::query)] query: &str,
         size: NonZeroUsize,
-        stride: NonZeroUsize,
-    ) -> PyResult<Span> {
+    ) -> PyResult<Option<Span>> {
         // A look-up reads only a small part of the index.
         let bytes = query.len() + self.0.heap_bytes() / 64;
-        run(py, bytes, || self.0.best(query, Shape { size, stride }))
+        run(py, bytes, || self.0.snippet(query, size))
     }
 
     #[getter]
@@ -109,5 +93,5 @@ mod _engine {
     #[pymodule_export]
     use super::text::LoneSurrogate;
     #[pymodule_export]
-    use super::{Index, best_passages, best_window, best_windows, languages, narrow};
+    use super::{Index, best_passages, best_window, languages, snippets};
 }

@@ -6,6 +6,7 @@ mod narrow;
 mod query;
 mod scan;
 mod sieve;
+mod snippet;
 
 use std::num::NonZeroUsize;
 
@@ -16,9 +17,9 @@ use crate::bits::RankedBits;
 use crate::offsets::CharCounter;
 use crate::words::Words;
 pub use index::Index;
-pub use narrow::narrow;
 use query::Matches;
 pub use query::Query;
+pub use snippet::snippets;
 
 /// How many words a window holds, and how many lie between the starts of two.
 #[derive(Clone, Copy)]
