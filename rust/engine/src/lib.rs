@@ -4,6 +4,7 @@
 //! sentences across several texts. Both answer in code points. Texts must be under 4 GiB.
 
 mod bits;
+pub mod cpu;
 mod language;
 mod offsets;
 pub mod passages;

@@ -1,6 +1,7 @@
 //! Code points to UTF-8, a block at a time where they are ASCII.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
+use sid_engine::cpu;
 
 const BLOCK: usize = 32;
 
@@ -8,7 +9,7 @@ const BLOCK: usize = 32;
 pub fn encode(code_points: &[u32]) -> Result<Vec<u8>, usize> {
     let mut bytes = Vec::with_capacity(code_points.len() * 9 / 8);
     let (blocks, rest) = code_points.as_chunks::<BLOCK>();
-    let whole = dispatch!(Level::new(), _ => {
+    let whole = dispatch!(cpu::level(), _ => {
         for block in blocks {
             if block.iter().fold(0, |all, code_point| all | code_point) < 0x80 {
                 bytes.extend(block.iter().map(|&code_point| code_point as u8));

@@ -10,10 +10,11 @@ mod snippet;
 
 use std::num::NonZeroUsize;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 
 use crate::Span;
 use crate::bits::RankedBits;
+use crate::cpu;
 use crate::offsets::CharCounter;
 use crate::words::Words;
 pub use index::Index;
@@ -51,7 +52,7 @@ fn best_bounds(
     shape: Shape,
 ) -> (usize, usize) {
     // What is inlined here can count and find bits with single instructions.
-    dispatch!(Level::new(), _ => {
+    dispatch!(cpu::level(), _ => {
         let first = bm25::best_start(word_count, kept, matches, shape);
         (words.starts.nth(first), words.ends.nth(first + shape.size.get() - 1))
     })

@@ -1,10 +1,11 @@
 //! One pass over a new text, to find its stopwords and the query's words.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 
 use super::query::{Matches, Query};
 use super::sieve::Sieve;
 use crate::bits::{Bits, ones};
+use crate::cpu;
 use crate::terms::Lexicon;
 use crate::words::Words;
 
@@ -18,7 +19,7 @@ pub fn read<'q>(
     let mut scan =
         Scan { query, text, kept: Bits::up_to(word_count), matches: Matches::new(query) };
     Lexicon::with(query.language, |lexicon| match query.language.name() {
-        "english" => dispatch!(Level::new(), _ => scan.block_by_block(words, lexicon)),
+        "english" => dispatch!(cpu::level(), _ => scan.block_by_block(words, lexicon)),
         _ => scan.word_by_word(words, lexicon),
     });
     (scan.kept, scan.matches)

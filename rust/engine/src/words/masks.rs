@@ -43,11 +43,7 @@ fn vector_and_scalar_paths_classify_every_byte_in_every_place() {
             lead: mask(|byte| byte >= 0xC0),
         };
         assert_eq!(classify(fearless_simd::Fallback::new(), &block), expected);
-        #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = Level::new().as_avx2() {
-            assert_eq!(classify(avx2, &block), expected);
-        }
-        for level in [Level::baseline(), Level::new()] {
+        for level in [Level::baseline(), crate::cpu::level()] {
             assert_eq!(dispatch!(level, simd => classify(simd, &block)), expected);
         }
     }

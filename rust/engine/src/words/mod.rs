@@ -8,9 +8,10 @@ mod masks;
 
 use std::ops::Range;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Simd, dispatch};
 
 use crate::bits::{Bits, ones};
+use crate::cpu;
 use classes::{Class, class_of};
 
 /// The byte offsets at which words start and end.
@@ -23,7 +24,7 @@ pub struct Words {
 impl Words {
     pub fn of(text: &str) -> Self {
         let mut words = Self::none(text.len());
-        let complex = dispatch!(Level::new(), simd => words.apply_simple_rules(simd, text));
+        let complex = dispatch!(cpu::level(), simd => words.apply_simple_rules(simd, text));
         let mut done = 0;
         for at in complex.iter() {
             if at >= done {
