@@ -1,5 +1,6 @@
 """How the engine's time and memory grow with threads, text and query."""
 
+import hashlib
 import os
 import random
 import re
@@ -17,22 +18,34 @@ from bench.tables import print_table
 
 SELECTORS = {"Windows": sid.Windows(), "Passages": sid.Passages()}
 QUERY = "Which team won the game in the last year of the war?"
+THREAD_ROUNDS = 31
 
 
 def best_time(job: Callable[[], object], repeat: int = 5) -> float:
     return min(timeit.repeat(job, number=1, repeat=repeat))
 
 
-def thread_gain(selector: sid.Selector, articles: list[str]) -> str:
-    def work(_: int) -> None:
-        for article in articles * 100:
-            selector.select(QUERY, [article])
+def thread_gains(articles: list[str]) -> dict[str, str]:
+    """Beside hashing, which needs no GIL and so shows what the machine has to give."""
+    block = bytes(100_000)
+    jobs = {
+        name: lambda article, selector=selector: selector.select(QUERY, [article])
+        for name, selector in SELECTORS.items()
+    } | {"SHA-1, for scale": lambda _: hashlib.sha1(block)}
 
-    def on(pool: ThreadPoolExecutor) -> float:
-        return best_time(lambda: list(pool.map(work, range(2))), repeat=1)
+    def seconds(pool: ThreadPoolExecutor, job: Callable[[str], object]) -> float:
+        def work(batch: list[str]) -> None:
+            for article in batch:
+                job(article)
+
+        return best_time(lambda: list(pool.map(work, [articles * 20] * 2)), repeat=1)
 
     with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(2) as two:
-        return f"{statistics.median(on(one) / on(two) for _ in range(7)):.2f}×"
+        rounds = [
+            {name: seconds(one, job) / seconds(two, job) for name, job in jobs.items()}
+            for _ in range(THREAD_ROUNDS)
+        ]
+    return {name: f"{statistics.median(gains[name] for gains in rounds):.2f}×" for name in jobs}
 
 
 def _resident_bytes(field: str) -> int:
@@ -72,8 +85,8 @@ if __name__ == "__main__":
     data = corpus.arguments(__doc__).parse_args().data
     articles = list(corpus.documents(data / "squad-dev").values())
     everything = os.linesep.join(articles)
-    gains = [thread_gain(selector, articles) for selector in SELECTORS.values()]
-    print_table("Two threads against one, on articles", [*SELECTORS], [gains])
+    gains = thread_gains(articles)
+    print_table("Two threads against one, on articles", [*gains], [[*gains.values()]])
     print_table(
         "Time, and peak memory over the text's size", ["Text", *SELECTORS], text_rows(everything)
     )
