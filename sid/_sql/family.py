@@ -13,7 +13,7 @@ from sid._codec import decode, decode_record, digest, encode_record
 from sid._family import Draft, Family, Record
 from sid._spans import Span, insert
 from sid._sql.database import Database
-from sid._sql.schema import DOCUMENTS, FAMILIES, SHOWN, upsert
+from sid._sql.schema import DOCUMENTS, FAMILIES, SHOWN, upsert, whole_family
 from sid.id_stream import IdSpaceExhausted
 
 _T = TypeVar("_T")
@@ -119,7 +119,7 @@ class SqlFamily(Family):
         return spans
 
     def data_ids(self) -> Collection[Hashable]:
-        query = sa.select(DOCUMENTS.c.data_id).where(DOCUMENTS.c.family == self._name)
+        query = sa.select(DOCUMENTS.c.data_id).where(whole_family(DOCUMENTS) == self._name)
         texts = self._database.transact(lambda connection: connection.scalars(query).all())
         return [decode(json.loads(text)) for text in texts]
 

@@ -24,23 +24,38 @@ FAMILIES = sa.Table(
 DOCUMENTS = sa.Table(
     "sid_documents",
     _METADATA,
-    sa.Column("family", sa.Text, primary_key=True),
-    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("family", sa.Text),
+    sa.Column("id", sa.Text),
     # A digest of `data_id`, which may be too long to index.
     sa.Column("key", sa.Text, nullable=False),
     # JSON held as text, since PostgreSQL's JSON types refuse NUL and reorder keys.
     sa.Column("data_id", sa.Text, nullable=False),
     sa.Column("record", sa.Text, nullable=False),
-    sa.UniqueConstraint("family", "key"),
+    sa.PrimaryKeyConstraint("id", "family"),
+    sa.UniqueConstraint("key", "family"),
 )
 SHOWN = sa.Table(
     "sid_shown",
     _METADATA,
-    sa.Column("family", sa.Text, primary_key=True),
-    sa.Column("id", sa.Text, primary_key=True),
-    sa.Column("span_start", sa.Integer, primary_key=True),
-    sa.Column("span_end", sa.Integer, primary_key=True),
+    sa.Column("family", sa.Text),
+    sa.Column("id", sa.Text),
+    sa.Column("span_start", sa.Integer),
+    sa.Column("span_end", sa.Integer),
+    sa.PrimaryKeyConstraint("id", "family", "span_start", "span_end"),
 )
+
+
+def whole_family(table: sa.Table) -> sa.ColumnElement[str]:
+    """The family's name, in the one form that is indexed for finding all of its rows.
+
+    PostgreSQL takes a family that is new to its statistics for an empty one. Given any index that
+    starts with the plain column, it would walk the whole family to look up a few ids.
+    """
+    return table.c.family + sa.literal_column("''", sa.Text)
+
+
+sa.Index("ix_sid_documents_family", whole_family(DOCUMENTS))
+sa.Index("ix_sid_shown_family", whole_family(SHOWN))
 
 
 def upsert(connection: sa.Connection, table: sa.Table) -> postgresql.Insert | sqlite.Insert:

@@ -9,7 +9,7 @@ from sid._checks import echo
 from sid._family import Family
 from sid._sql.database import Database, engine_for
 from sid._sql.family import SqlFamily
-from sid._sql.schema import DOCUMENTS, FAMILIES, SHOWN
+from sid._sql.schema import DOCUMENTS, FAMILIES, SHOWN, whole_family
 
 MAX_NAME_CHARS = 500
 
@@ -46,7 +46,7 @@ class SqlStore:
         def work(connection: sa.Connection) -> int:
             names = connection.scalars(statement.returning(FAMILIES.c.name)).all()
             for table in (DOCUMENTS, SHOWN) if names else ():
-                connection.execute(table.delete().where(table.c.family.in_(names)))
+                connection.execute(table.delete().where(whole_family(table).in_(names)))
             return len(names)
 
         return sum(iter(lambda: self._database.transact(work), 0))

@@ -92,6 +92,39 @@ async def test_a_search_costs_a_fixed_number_of_statements_off_the_loop(
     assert threading.get_ident() not in statements
 
 
+def rows_passed_over(plan):
+    return plan.get("Rows Removed by Filter", 0) + sum(map(rows_passed_over, plan.get("Plans", ())))
+
+
+async def test_postgresql_reads_only_the_rows_asked_for_in_a_family_new_to_its_statistics(postgres):
+    store = sid.SqlStore(postgres.new_database())
+    engine, plans = store._database.engine, []
+    source = LangGraphChat.retriever_of(lambda query: [(f"{query} {n}", {}) for n in range(5)])
+    await LangGraphChat(source, name="old", store=store).ask(search("first"))
+
+    def fill(name, count):
+        numbers = f"FROM generate_series(1, {count}) AS n"
+        run(engine, f"INSERT INTO sid_documents SELECT '{name}', n, n, '0', '' {numbers}")
+        run(engine, f"INSERT INTO sid_shown SELECT '{name}', n, 0, 1 {numbers}")
+
+    def explain(connection, cursor, statement, parameters, *_):
+        if statement.startswith(("SELECT", "DELETE FROM sid_documents", "DELETE FROM sid_shown")):
+            cursor.execute(f"EXPLAIN (ANALYZE, FORMAT JSON) {statement}", parameters)
+            plans.append(cursor.fetchone()[0][0]["Plan"])
+
+    fill("old", 20_000)
+    run(engine, "ANALYZE")
+    fill("new", 1000)
+    sa.event.listen(engine, "before_cursor_execute", explain)
+    chat = LangGraphChat(source, name="new", store=store)
+    (found,) = await chat.ask(search("second"))
+    assert (await chat.citations(f"[{references(found)[0]}]"))[0].valid
+    assert len(family(store, "new").documents) == 1005
+    store.delete_family("new")
+    assert len(plans) > 5
+    assert max(map(rows_passed_over, plans)) < 10
+
+
 def test_a_database_that_is_down_and_then_returns(postgres):
     cache = family(sid.SqlStore(postgres.new_database().replace("sid@", "sid:hunter2@")))
     id_ = cache.add_document("before", {})

@@ -5,8 +5,8 @@ CREATE TABLE sid_documents (
 	"key" TEXT NOT NULL,
 	data_id TEXT NOT NULL,
 	record TEXT NOT NULL,
-	PRIMARY KEY (family, id),
-	UNIQUE (family, "key")
+	PRIMARY KEY (id, family),
+	UNIQUE ("key", family)
 );
 INSERT INTO "sid_documents" VALUES('t','090994','a1d641edf0d0d8318945b4552f8f6d6c','"32bfd7076c8e708f9e715eca7a869844"','{"id":"090994","data_id":"32bfd7076c8e708f9e715eca7a869844","document":{"title":"Refunds","content":"Refunds take ten days. Caf\u00e9 \u0000."},"origin":{"metadata":{"title":"Refunds","source":"a.md","pages":{"$type":"tuple","value":[1,2]}},"extra":{"id":null}}}');
 CREATE TABLE sid_families (
@@ -25,8 +25,10 @@ CREATE TABLE sid_shown (
 	id TEXT NOT NULL,
 	span_start INTEGER NOT NULL,
 	span_end INTEGER NOT NULL,
-	PRIMARY KEY (family, id, span_start, span_end)
+	PRIMARY KEY (id, family, span_start, span_end)
 );
 INSERT INTO "sid_shown" VALUES('t','090994',0,30);
 CREATE INDEX ix_sid_families_used_at ON sid_families (used_at);
+CREATE INDEX ix_sid_documents_family ON sid_documents (family || '');
+CREATE INDEX ix_sid_shown_family ON sid_shown (family || '');
 COMMIT;
