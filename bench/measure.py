@@ -9,7 +9,7 @@ from langchain_core.documents import Document
 import sid
 from bench.corpus import Turn
 from examples import library
-from sid._parsing import parse_views
+from sid._format.parsing import parse_views
 from sid._spans import merged
 from sid_langchain import SidCompressor
 

@@ -3,14 +3,14 @@
 from typing import TYPE_CHECKING, Any
 
 from sid._agents.citations import Citation
-from sid._codec import StoreError
-from sid._masking import mask_repeats
-from sid._ranges import InvalidCharacterRange, RangeMode, parse_rendered_model_facing_id
+from sid._errors import InvalidCharacterRange, SidError, StoreError, ToolCallError
+from sid._format.masking import mask_repeats
+from sid._format.ranges import RangeMode, parse_rendered_model_facing_id
 from sid._report import Report, report
-from sid._selectors import Passages, Selector, WholeText, Windows
-from sid._table import render_markdown_table
-from sid._views import DocumentView, DocumentViewWithSnippet
-from sid._windows import bm25_snippet_with_stride
+from sid._sdk.table import render_markdown_table
+from sid._sdk.views import DocumentView, DocumentViewWithSnippet
+from sid._sdk.windows import bm25_snippet_with_stride
+from sid._selection.selectors import Passages, Selector, WholeText, Windows
 from sid.document_cache import DocumentCache
 from sid.id_stream import IdSpaceExhausted, IdStream
 
@@ -27,7 +27,9 @@ __all__ = [
     "RangeMode",
     "Report",
     "Selector",
+    "SidError",
     "StoreError",
+    "ToolCallError",
     "WholeText",
     "Windows",
     "bm25_snippet_with_stride",
@@ -38,12 +40,12 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from sid._sql import SqlStore as SqlStore
+    from sid.stores._sql import SqlStore as SqlStore
 else:
 
     def __getattr__(name: str) -> Any:
         if name != "SqlStore":
             raise AttributeError(f"module 'sid' has no attribute {name!r}")
-        from sid._sql import SqlStore
+        from sid.stores._sql import SqlStore
 
         return SqlStore

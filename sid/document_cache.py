@@ -6,21 +6,22 @@ from typing import Any, TypeVar
 
 from sid._checks import (
     SUPPORTED_LANGUAGES,
+    brief_repr,
     check_count,
     check_language,
     check_list,
     check_size,
-    echo,
 )
 from sid._engine import LoneSurrogate
-from sid._family import Family, MemoryFamily, Record, Store
-from sid._ledger import Ledger
-from sid._mappings import Documents, SeenLedger, record_of
-from sid._ranges import RangeMode, check_range_mode, resolve_range
+from sid._format.ranges import RangeMode, check_range_mode, resolve_range
+from sid._sdk.ledger import Ledger
+from sid._sdk.mappings import Documents, SeenLedger, record_of
+from sid._sdk.views import DocumentView, DocumentViewWithSnippet
+from sid._sdk.windows import SNIPPET_SIZE_DEFAULT, WindowFinder, bm25_snippet_with_stride
 from sid._spans import Span, split_by_seen
-from sid._views import DocumentView, DocumentViewWithSnippet
-from sid._windows import SNIPPET_SIZE_DEFAULT, WindowFinder, bm25_snippet_with_stride
 from sid.id_stream import IdStream
+from sid.stores._family import Family, Record, Store
+from sid.stores._memory import MemoryFamily
 
 __all__ = [
     "MIN_SEEN_OVERLAP_DEFAULT",
@@ -109,7 +110,9 @@ class DocumentCache:
     def _found(self, model_facing_id: str) -> Record:
         if record := self._family.find([model_facing_id]).get(model_facing_id):
             return record
-        raise KeyError(f"model_facing_id {echo(model_facing_id)} not found in the document cache")
+        raise KeyError(
+            f"model_facing_id {brief_repr(model_facing_id)} not found in the document cache"
+        )
 
     def snippet_fn(self, query: str, content: str, snippet_size: int, language: str) -> Span:
         """The span for `apply_snippet` to show. A subclass may choose it another way."""
@@ -131,8 +134,8 @@ class DocumentCache:
         fields = _fields_of(record, display_fields)
         if snippet_field not in fields:
             raise ValueError(
-                f"snippet field {echo(snippet_field)} must be in display_fields "
-                f"for document {echo(data_id)}"
+                f"snippet field {brief_repr(snippet_field)} must be in display_fields "
+                f"for document {brief_repr(data_id)}"
             )
         if snippet_size is not SNIPPET_SIZE_DEFAULT:
             snippet_size = check_size("snippet_size", snippet_size)
@@ -142,7 +145,7 @@ class DocumentCache:
         try:
             span = self.snippet_fn(query, text, snippet_size, language)
         except LoneSurrogate as error:
-            raise ValueError(f"cannot search document {echo(data_id)}: {error}") from None
+            raise ValueError(f"cannot search document {brief_repr(data_id)}: {error}") from None
         span = resolve_range(span, len(text), "strict", data_id)
         return self._masked_view(record, snippet_field, span, fields, min_seen_overlap)
 
@@ -190,7 +193,9 @@ class DocumentCache:
         """Record that this fork's model has been shown a view."""
         view = document_view
         if view._family_token != self._family.token and not self._could_have_made(view):
-            raise ValueError(f"the view of {echo(view.data_id)} belongs to another cache family")
+            raise ValueError(
+                f"the view of {brief_repr(view.data_id)} belongs to another cache family"
+            )
         if isinstance(view, DocumentViewWithSnippet):
             self._seen.add((view.data_id, view.snippet_field), view.snippet_display_spans)
             if view.snippet_seen_spans:
@@ -218,12 +223,13 @@ class DocumentCache:
 
 def _text_of(record: Record, field: str) -> str:
     if field not in record.document:
-        raise KeyError(f"document {echo(record.data_id)} has no field {echo(field)}")
+        raise KeyError(f"document {brief_repr(record.data_id)} has no field {brief_repr(field)}")
     text = record.document[field]
     if not isinstance(text, str) or not text:
+        found = brief_repr(text) if isinstance(text, str) else type(text).__name__
         raise TypeError(
-            f"snippet field {echo(field)} of document {echo(record.data_id)} must be a "
-            f"non-empty string, got {echo(text) if isinstance(text, str) else type(text).__name__}"
+            f"snippet field {brief_repr(field)} of document {brief_repr(record.data_id)} must be a "
+            f"non-empty string, got {found}"
         )
     return text
 

@@ -7,13 +7,12 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-from sid._checks import check_count, check_size, echo
+from sid._checks import brief_repr, check_count, check_size
+from sid._errors import IdSpaceExhausted
+
+__all__ = ["IdSpaceExhausted", "IdStream"]
 
 _DIGITS = "0123456789"
-
-
-class IdSpaceExhausted(RuntimeError):
-    """Every id of the given alphabet and length is in use."""
 
 
 class IdStream:
@@ -22,7 +21,8 @@ class IdStream:
     def __init__(self, alphabet: str = _DIGITS, length: int = 6, seed: int | None = None) -> None:
         if not alphabet or len(set(alphabet)) < len(alphabet) or {"#", ":"} & set(alphabet):
             raise ValueError(
-                f"an alphabet needs distinct characters, without '#' or ':'; got {echo(alphabet)}"
+                "an alphabet needs distinct characters, without '#' or ':'; "
+                f"got {brief_repr(alphabet)}"
             )
         self.alphabet = alphabet
         self.length = check_size("length", length)
@@ -62,7 +62,9 @@ class IdStream:
     def at(self, index: int) -> str:
         """The id at a place in the sequence, without using it up."""
         if not 0 <= index < self.space:
-            raise IndexError(f"index {echo(index)} is outside the id space of {echo(self.space)}")
+            raise IndexError(
+                f"index {brief_repr(index)} is outside the id space of {brief_repr(self.space)}"
+            )
         return self._permuted(check_count("index", index))
 
     __getitem__ = at

@@ -16,8 +16,8 @@ from sid._agents.conversation import Conversation
 from sid._agents.hits import TEXT_FIELD
 from sid._agents.recall import LiveFamily
 from sid._agents.tools import MAX_READ_CHARS
-from sid._codec import check_version, decode_record, encode_record
-from sid._family import Record
+from sid.stores._codec import check_version, decode_record, encode_record
+from sid.stores._family import Record
 
 ARTIFACT_VERSION = 1
 _VERSION_KEY = "sid"

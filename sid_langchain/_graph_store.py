@@ -7,9 +7,9 @@ from typing import Any
 from langgraph.store.base import BaseStore, GetOp, Item, PutOp
 
 from sid._agents.recall import LiveFamily
-from sid._codec import check_version, decode_record, digest, encode_record
-from sid._family import Draft, Family, Record
 from sid._spans import Span, merged
+from sid.stores._codec import check_version, decode_record, digest, encode_record
+from sid.stores._family import Draft, Family, Record
 
 ITEM_VERSION = 1
 _PAGE = 1000
@@ -115,6 +115,12 @@ class GraphStoreFamily(Family):
             id_: merged([*spans, *_spans(entries.get(keys.get(id_, "")))])
             for id_, spans in self._live.shown(ids).items()
         }
+
+    def note_shown(self, shown: Any) -> None:
+        self._live.note_shown(shown)
+
+    def is_empty(self) -> bool:
+        return not self.data_ids()
 
     def data_ids(self) -> Collection[Hashable]:
         keys = _keys(self._store, self._namespace)

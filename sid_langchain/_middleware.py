@@ -19,10 +19,10 @@ from sid._agents.conversation import Conversation
 from sid._agents.hits import Hit
 from sid._agents.presenter import Presenter
 from sid._agents.tools import REPORT, search_tools
-from sid._checks import echo
-from sid._family import Store
+from sid._checks import brief_repr
 from sid._report import Transcript
-from sid._selectors import AGENT_BUDGET
+from sid._selection.selectors import AGENT_BUDGET
+from sid.stores._family import Store
 from sid_langchain._artifacts import RUN_KEY, artifact_of
 from sid_langchain._documents import to_document
 from sid_langchain._masking import Prompt
@@ -196,6 +196,6 @@ def _checked(retriever: RetrieverLike) -> RetrieverLike:
         raise TypeError("SidMiddleware makes the views itself: pass the SidRetriever's .retriever")
     if not isinstance(retriever, Runnable):
         raise TypeError(
-            f"expected a retriever, such as store.as_retriever(); got {echo(retriever)}"
+            f"expected a retriever, such as store.as_retriever(); got {brief_repr(retriever)}"
         )
     return retriever

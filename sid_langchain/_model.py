@@ -8,7 +8,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import RunnableWithFallbacks
 from langchain_core.runnables.base import RunnableBindingBase
 
-from sid._agents.providers import drops_context
+from sid._providers import drops_context
 from sid_langchain._masking import mask_input
 
 _CALLS = frozenset({"invoke", "ainvoke", "stream", "astream"})

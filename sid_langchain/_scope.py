@@ -13,8 +13,8 @@ from langgraph.types import GraphOutput, StateSnapshot
 
 from sid._agents.conversation import Conversation
 from sid._agents.recall import RECALL, LiveFamily
-from sid._checks import echo
-from sid._family import Family, Store
+from sid._checks import brief_repr
+from sid.stores._family import Family, Store
 from sid_langchain._artifacts import last_run, restore
 from sid_langchain._graph_store import GraphStoreFamily, delete_thread
 from sid_langchain._masking import texts_of
@@ -89,7 +89,7 @@ class Scopes:
 
     def __init__(self, store: Store | BaseStore | None) -> None:
         if store is not None and not isinstance(store, (Store, BaseStore)):
-            raise TypeError(f"store must be a sid.SqlStore or a BaseStore, got {echo(store)}")
+            raise TypeError(f"store must be a sid.SqlStore or a BaseStore, got {brief_repr(store)}")
         self.store = store
         # Two applications in one process may use the same thread ids.
         self._owner = object()

@@ -13,9 +13,10 @@ from langchain_core.tools import BaseTool, StructuredTool, ToolException
 from pydantic import BaseModel
 
 from sid._agents import tools
-from sid._agents.conversation import Conversation, Mistake, ToolResult, check_model_query
+from sid._agents.conversation import Conversation, ToolResult, check_model_query
 from sid._agents.presenter import Presenter
 from sid._agents.schemas import ReadInput, ReportInput, SearchInput
+from sid._errors import ToolCallError
 from sid_langchain._artifacts import is_long_and_held, make_artifact
 from sid_langchain._documents import to_hits
 from sid_langchain._scope import Place, Scopes, messages_in_graph, messages_of
@@ -89,7 +90,7 @@ class Toolkit:
         with self._scopes.conversation(place, messages) as own:
             try:
                 text, records = act(own)
-            except Mistake as mistake:
+            except ToolCallError as mistake:
                 raise ToolException(str(mistake)) from None
         run = None if place.thread else own.family.token
         stored_elsewhere = self._scopes.holds_documents(place) or (
@@ -101,7 +102,7 @@ class Toolkit:
 def _checked(query: str) -> str:
     try:
         check_model_query(query)
-    except Mistake as mistake:
+    except ToolCallError as mistake:
         raise ToolException(str(mistake)) from None
     return query
 

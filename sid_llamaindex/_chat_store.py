@@ -11,8 +11,8 @@ from llama_index.core.storage.chat_store.sql import SQLAlchemyChatStore
 from sqlalchemy.engine.base import OptionEngine
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
-from sid._sql import SqlStore
-from sid._sql.database import is_in_memory, run_on_own_loop
+from sid.stores._sql import SqlStore
+from sid.stores._sql.database import is_in_memory, run_on_own_loop
 from sid_llamaindex._attached import Attached
 
 

@@ -12,7 +12,7 @@ from llama_index.core.llms.loading import load_llm
 from llama_index.core.prompts import BasePromptTemplate
 from pydantic import SerializeAsAny
 
-from sid._agents.providers import drops_context
+from sid._providers import drops_context
 from sid_llamaindex._masking import MaskingTemplate, mask_messages, mask_text
 
 _F = TypeVar("_F", bound=Callable[..., Any])

@@ -16,8 +16,8 @@ from sid import Citation, DocumentCache, Report, report
 from sid._agents.conversation import Conversation
 from sid._agents.recall import RECALL
 from sid._checks import check_count
-from sid._family import Family, Store
 from sid._report import Transcript
+from sid.stores._family import Family, Store
 from sid_llamaindex._chat_store import (
     family_name,
     is_volatile,

@@ -9,8 +9,9 @@ from pydantic import ConfigDict, Field, field_serializer, field_validator, model
 
 from sid import DocumentCache, Passages, Selector, WholeText, Windows
 from sid._agents.presenter import Presenter
-from sid._checks import echo
-from sid_llamaindex._nodes import ViewNode, has_media, to_hits
+from sid._checks import brief_repr
+from sid_llamaindex._nodes import has_media, to_hits
+from sid_llamaindex._view_node import ViewNode
 
 _SELECTORS = {kind.__name__: kind for kind in (Passages, Windows, WholeText)}
 
@@ -53,7 +54,9 @@ class SidPostprocessor(BaseNodePostprocessor):
             return selector
         options = dict(selector)
         if (name := options.pop("class_name", None)) not in _SELECTORS:
-            raise ValueError(f"cannot rebuild the selector {echo(name)}; pass it as selector=")
+            raise ValueError(
+                f"cannot rebuild the selector {brief_repr(name)}; pass it as selector="
+            )
         return _SELECTORS[name](**options)
 
     @model_validator(mode="after")

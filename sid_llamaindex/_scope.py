@@ -9,7 +9,7 @@ from llama_index.core.workflow import Context
 
 from sid._agents.conversation import Conversation
 from sid._agents.recall import RECALL, LiveFamily
-from sid._codec import check_version
+from sid.stores._codec import check_version
 from sid_llamaindex._attached import Attached
 from sid_llamaindex._chat_store import notes_on
 from sid_llamaindex._memory import SidMemory

@@ -19,8 +19,8 @@ from sid._agents.conversation import Conversation, ToolResult, check_model_query
 from sid._agents.hits import Hit
 from sid._agents.presenter import Presenter
 from sid._agents.schemas import ReadInput, ReportInput, SearchInput
-from sid._checks import echo
-from sid._selectors import AGENT_BUDGET
+from sid._checks import brief_repr
+from sid._selection.selectors import AGENT_BUDGET
 from sid_llamaindex._nodes import to_hits, to_node
 from sid_llamaindex._scope import conversation_of
 
@@ -87,7 +87,9 @@ class SidToolSpec(BaseToolSpec):
         result = []
         for name in map(str, spec_functions or self.spec_functions):
             if name not in self._tools:
-                raise ValueError(f"no tool is named {echo(name)}; there are {list(self._tools)}")
+                raise ValueError(
+                    f"no tool is named {brief_repr(name)}; there are {list(self._tools)}"
+                )
             function, metadata = self._tools[name]
             metadata = (func_to_metadata_mapping or {}).get(name, metadata)
             result.append(FunctionTool(async_fn=function, metadata=metadata))
@@ -109,7 +111,7 @@ class SidToolSpec(BaseToolSpec):
     def _search_with(self, retriever: BaseRetriever) -> Callable[..., Awaitable[Views]]:
         if not isinstance(retriever, BaseRetriever):
             raise TypeError(
-                f"expected a retriever, such as index.as_retriever(); got {echo(retriever)}"
+                f"expected a retriever, such as index.as_retriever(); got {brief_repr(retriever)}"
             )
 
         async def search(ctx: Context, query: str) -> Views:
@@ -120,7 +122,7 @@ class SidToolSpec(BaseToolSpec):
 
 
 async def _answer(ctx: Context, act: Callable[[Conversation], ToolResult]) -> ToolResult:
-    """The agent turns a `Mistake`, like any exception, into a tool result marked as an error."""
+    """The agent turns a `ToolCallError` into a tool result marked as an error."""
     async with conversation_of(ctx) as conversation:
         return await asyncio.to_thread(act, conversation)
 

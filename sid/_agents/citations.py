@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar
 
 from sid._agents.hits import Hit
-from sid._family import Family
-from sid._ranges import parse_rendered_model_facing_id, resolve_range
+from sid._format.ranges import parse_rendered_model_facing_id, resolve_range
 from sid._spans import Span, covers, merged
 from sid.id_stream import IdStream
+from sid.stores._family import Family
 
 _D = TypeVar("_D")
 _BRACKETS = re.compile(r"[\[【]([^\[\]【】]*)[\]】]")

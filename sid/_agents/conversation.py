@@ -8,18 +8,15 @@ from sid._agents.citations import Citation, resolve_citations
 from sid._agents.hits import TEXT_FIELD, Hit
 from sid._agents.presenter import Presenter, render
 from sid._agents.tools import MAX_READ_CHARS
-from sid._checks import MAX_QUERY_CHARS, echo
-from sid._family import Family, Record
-from sid._parsing import parse_views
-from sid._ranges import parse_rendered_model_facing_id, resolve_range
+from sid._checks import MAX_QUERY_CHARS, brief_repr
+from sid._errors import ToolCallError
+from sid._format.parsing import parse_views
+from sid._format.ranges import parse_rendered_model_facing_id, resolve_range
 from sid._spans import Span, merged
 from sid.document_cache import DocumentCache
+from sid.stores._family import Family, Record
 
 _D = TypeVar("_D")
-
-
-class Mistake(Exception):
-    """A model's faulty tool call. The message is for the model, and says how to fix it."""
 
 
 class ToolResult(NamedTuple):
@@ -29,7 +26,7 @@ class ToolResult(NamedTuple):
 
 def check_model_query(query: object) -> None:
     if not isinstance(query, str) or not query.strip() or len(query) > MAX_QUERY_CHARS:
-        raise Mistake("Give the query as a few words of text that say what to look for.")
+        raise ToolCallError("Give the query as a few words of text that say what to look for.")
 
 
 class Conversation:
@@ -60,18 +57,18 @@ class Conversation:
         try:
             model_facing_id, asked = parse_rendered_model_facing_id(reference)
         except ValueError as error:
-            raise Mistake(f"{error}. Give an id as text, with or without a range.") from None
+            raise ToolCallError(f"{error}. Give an id as text, with or without a range.") from None
         record = self._find([model_facing_id]).get(model_facing_id)
         if record is None:
-            raise Mistake(
-                f"There is no document with the id {echo(model_facing_id)}. Use an id exactly "
-                "as a search result gave it, or search again."
+            raise ToolCallError(
+                f"There is no document with the id {brief_repr(model_facing_id)}. Use an id "
+                "exactly as a search result gave it, or search again."
             )
         length = len(record.document[TEXT_FIELD])
         try:
             start, wanted_end = resolve_range(asked or (0, length), length, "lenient", record.id)
         except ValueError as error:
-            raise Mistake(f"{error}. Use a range within 0:{length}.") from None
+            raise ToolCallError(f"{error}. Use a range within 0:{length}.") from None
 
         end = min(wanted_end, start + MAX_READ_CHARS)
         spans = [(start, end)]
@@ -84,7 +81,7 @@ class Conversation:
     def report(self, references: Iterable[str]) -> ToolResult:
         """The documents named, in order: ranges and repeats collapse, unknown ids are dropped."""
         if not isinstance(references, (list, tuple)):
-            raise Mistake('Give the ids as a list of strings, like ["004218", "731950"].')
+            raise ToolCallError('Give the ids as a list of strings, like ["004218", "731950"].')
         ids: dict[str, None] = {}
         for reference in references:
             with contextlib.suppress(ValueError):
@@ -129,4 +126,4 @@ class Conversation:
 
 def _only(model_facing_id: str) -> Iterator[str]:
     yield model_facing_id
-    raise Mistake("That document has just been deleted. Search again.")
+    raise ToolCallError("That document has just been deleted. Search again.")

@@ -6,10 +6,9 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sid._checks import check_text
-from sid._codec import well_formed
-from sid._family import Record
-from sid._format import display_value, plain
+from sid._checks import check_text, well_formed
+from sid._format.rendering import display_value, plain
+from sid.stores._family import Record
 
 TEXT_FIELD = "content"
 MAX_FIELD_CHARS = 200

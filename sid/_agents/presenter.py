@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sid._agents.hits import TEXT_FIELD, Hit
-from sid._checks import check_language, check_list, check_query, echo
-from sid._codec import well_formed
-from sid._family import Draft, Record
-from sid._ranges import resolve_range
-from sid._selectors import ONE_SHOT_BUDGET, Passages, Selector
+from sid._checks import brief_repr, check_language, check_list, check_query, well_formed
+from sid._format.ranges import resolve_range
+from sid._sdk.views import DocumentView
+from sid._selection.selectors import ONE_SHOT_BUDGET, Passages, Selector
 from sid._spans import Span, merged
-from sid._views import DocumentView
 from sid.document_cache import MIN_SEEN_OVERLAP_DEFAULT, DocumentCache
+from sid.stores._family import Draft, Record
 
 DEFAULT_DISPLAY_FIELDS = ("title",)
 
@@ -34,7 +33,9 @@ class Presenter:
         if selector is not None and (
             isinstance(selector, type) or not isinstance(selector, Selector)
         ):
-            raise TypeError(f"selector must be an object like sid.Passages(), got {echo(selector)}")
+            raise TypeError(
+                f"selector must be an object like sid.Passages(), got {brief_repr(selector)}"
+            )
         self.selector = Passages(default_budget) if selector is None else selector
         fields = DEFAULT_DISPLAY_FIELDS if display_fields is None else display_fields
         self.display_fields = check_list("display_fields", fields)

@@ -10,8 +10,9 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
 from sid._agents.citations import id_pattern
-from sid._family import Family, MemoryFamily, Record
 from sid._spans import Span
+from sid.stores._family import Family, Record
+from sid.stores._memory import MemoryFamily
 
 MAX_RECALL_BYTES = 64 * 2**20
 # What the tables that hold them cost, roughly.

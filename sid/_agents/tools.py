@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple, TypeVar
 
-from sid._checks import echo
+from sid._checks import brief_repr
 
 SEARCH, READ, REPORT = "search", "read", "report_helpful_ids"
 MAX_READ_CHARS = 10_000
@@ -51,10 +51,11 @@ def search_tools(
     about = about or {}
     for name in (*retrievers, *about):
         if name not in retrievers:
-            raise ValueError(f"description names {echo(name)}, which is not a retriever")
+            raise ValueError(f"description names {brief_repr(name)}, which is not a retriever")
         if not _NAME.fullmatch(name):
             raise ValueError(
-                f"a retriever's name needs 1 to 57 letters, digits, '_' or '-'; got {echo(name)}"
+                f"a retriever's name needs 1 to 57 letters, digits, '_' or '-'; "
+                f"got {brief_repr(name)}"
             )
     return {
         _search_tool(f"{SEARCH}_{name}", about.get(name, name)): retriever

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from sid._checks import check_list
-from sid._family import Record
-from sid._masking import mask_repeats
-from sid._parsing import ParsedView, parse_views
+from sid._format.masking import mask_repeats
+from sid._format.parsing import ParsedView, parse_views
 from sid._report.model import Coverage, DocumentFigures, Turn
 from sid._report.page import render_page
 from sid._spans import Span, gaps, merged
 from sid.document_cache import DocumentCache
+from sid.stores._family import Record
 
 
 class Transcript(NamedTuple):

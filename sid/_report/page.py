@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from importlib import resources
 
-from sid._codec import well_formed
+from sid._checks import well_formed
 from sid._report.model import Coverage, DocumentFigures, Turn
 from sid._spans import gaps, within
 

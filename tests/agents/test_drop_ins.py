@@ -14,7 +14,7 @@ from support.langchain_chat import LangGraphChat
 
 import sid
 from examples.scripted import references
-from sid._family import Record
+from sid.stores._family import Record
 from sid_langchain import SidCompressor, SidRetriever
 from sid_llamaindex import SidPostprocessor
 

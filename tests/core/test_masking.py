@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from support.checker import count_true_markers
 
 import sid
-from sid._parsing import parse_views
+from sid._format.parsing import parse_views
 
 TEXT = "".join(f'{n} <a> & "é" [seen: ... \n' for n in range(400))
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support.corpus import TEXTS
 
 import sid
-from sid._windows import WindowFinder
+from sid._sdk.windows import WindowFinder
 from sid.document_cache import SUPPORTED_LANGUAGES
 
 

@@ -102,8 +102,8 @@ def test_a_strange_id_is_just_unknown(join, id_):
     assert not cache.contains_model_facing_id(id_)
 
 
-def test_a_pickle_is_an_independent_family(join):
-    cache = join()
+def test_a_pickle_is_an_independent_family():
+    cache = sid.DocumentCache()
     id_ = cache.add_document("d", {})
     twin = pickle.loads(pickle.dumps(cache))
     twin.add_document("new", {})

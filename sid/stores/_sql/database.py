@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncEngine
 
-from sid._codec import StoreError
-from sid._sql.schema import prepare
+from sid._errors import StoreError
+from sid.stores._sql.schema import prepare
 
 _T = TypeVar("_T")
 # Seconds to wait for a connection, or for SQLite's write lock.

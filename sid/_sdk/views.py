@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
-from sid import _format
+from sid._format import rendering
 from sid._spans import Span
 
 
@@ -34,7 +34,7 @@ class DocumentView:
         attributes = {}
         for field in self.display_fields:
             if field != snippet_field and field in self.document:
-                attributes[field] = _format.attribute(field, self.document[field])
+                attributes[field] = rendering.attribute(field, self.document[field])
         return "".join(attributes.values())
 
     def __repr__(self) -> str:
@@ -70,14 +70,14 @@ class DocumentViewWithSnippet(DocumentView):
         self.snippet_display_spans = snippet_display_spans
 
     def render_xml(self) -> str:
-        reference, body = self._snippet(_format.escape)
+        reference, body = self._snippet(rendering.escape)
         length = len(self.document[self.snippet_field])
-        return _format.element(reference, length, self._attributes(self.snippet_field), body)
+        return rendering.element(reference, length, self._attributes(self.snippet_field), body)
 
     def _snippet(self, quote: Callable[[str], str]) -> tuple[str, str]:
         text = self.document[self.snippet_field]
         displayed, seen = self.snippet_display_spans, self.snippet_seen_spans
-        return _format.snippet(self.model_facing_id, len(text), text, 0, displayed, seen, quote)
+        return rendering.snippet(self.model_facing_id, len(text), text, 0, displayed, seen, quote)
 
     def __repr__(self) -> str:
         reference, body = self._snippet(str)

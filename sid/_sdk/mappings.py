@@ -3,10 +3,10 @@
 from collections.abc import Hashable, Iterator, Mapping
 from typing import Any, TypeVar
 
-from sid._checks import echo
-from sid._family import Family, Record
-from sid._ledger import Ledger
+from sid._checks import brief_repr
+from sid._sdk.ledger import Ledger
 from sid._spans import Span, merged
+from sid.stores._family import Family, Record
 
 _V = TypeVar("_V")
 
@@ -14,7 +14,7 @@ _V = TypeVar("_V")
 def record_of(family: Family, data_id: Hashable) -> Record:
     if record := family.get(data_id):
         return record
-    raise KeyError(f"data_id {echo(data_id)} not found in the document cache")
+    raise KeyError(f"data_id {brief_repr(data_id)} not found in the document cache")
 
 
 class _ByDataId(Mapping[Hashable, _V]):

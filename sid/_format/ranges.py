@@ -4,7 +4,8 @@ import operator
 import re
 from typing import Any, Literal, get_args
 
-from sid._checks import echo
+from sid._checks import brief_repr
+from sid._errors import InvalidCharacterRange
 from sid._spans import Span
 
 RangeMode = Literal["lenient", "strict"]
@@ -13,21 +14,19 @@ _OFFSETS = re.compile(r"\s*(-?\d{1,100})\s*:\s*(-?\d{1,100})\s*")
 _WRAPPING = " \t\r\n\u00a0\"'`“”‘’[](){}<>【】"
 
 
-class InvalidCharacterRange(ValueError):
-    """A range is malformed, empty, or outside its document."""
-
-
 def check_range_mode(mode: RangeMode) -> RangeMode:
     if mode not in get_args(RangeMode):
         supported = ", ".join(map(repr, get_args(RangeMode)))
-        raise ValueError(f"unsupported range_mode {echo(mode)}; supported values: {supported}")
+        raise ValueError(
+            f"unsupported range_mode {brief_repr(mode)}; supported values: {supported}"
+        )
     return mode
 
 
 def resolve_range(char_range: Any, length: int, mode: RangeMode, name: object) -> Span:
     """The part of the document `name`, of this `length`, that a range stands for."""
     if not isinstance(char_range, (tuple, list)) or len(char_range) != 2:
-        shown, problem = echo(char_range), "expected a (start, end) pair"
+        shown, problem = brief_repr(char_range), "expected a (start, end) pair"
     else:
         start, end = char_range
         if type(start) is type(end) is int and 0 <= start < end <= length:
@@ -47,7 +46,7 @@ def resolve_range(char_range: Any, length: int, mode: RangeMode, name: object) -
             return max(start, 0), min(end, length)
         shown = ":".join(map(_brief, char_range))
     raise InvalidCharacterRange(
-        f"invalid character range {shown} for document {echo(name)} "
+        f"invalid character range {shown} for document {brief_repr(name)} "
         f"({length} characters): {problem}"
     )
 
@@ -62,7 +61,7 @@ def _offset(value: Any) -> int | None:
 
 
 def _brief(offset: object) -> str:
-    return echo(offset)[:24]
+    return brief_repr(offset)[:24]
 
 
 def parse_rendered_model_facing_id(reference: str) -> tuple[str, Span | None]:
@@ -84,4 +83,4 @@ def parse_rendered_model_facing_id(reference: str) -> tuple[str, Span | None]:
             problem = f"range {_brief(start)}:{_brief(end)} is empty (start must be < end)"
         else:
             return model_facing_id.rstrip(), (start, end)
-    raise ValueError(f"invalid document reference {echo(reference)}: {problem}")
+    raise ValueError(f"invalid document reference {brief_repr(reference)}: {problem}")

@@ -4,6 +4,6 @@ from sid._extras import require
 
 require("sql", "sqlalchemy")
 
-from sid._sql.store import SqlStore  # noqa: E402
+from sid.stores._sql.store import SqlStore  # noqa: E402
 
 __all__ = ["SqlStore"]

@@ -1,25 +1,22 @@
 """One family's rows. Nothing is cached, so every process always sees the same family."""
 
-import contextlib
-import itertools
 import json
 import time
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from sid._codec import decode, decode_record, digest, encode_record
-from sid._family import Draft, Family, Record
 from sid._spans import Span, insert
-from sid._sql.database import Database
-from sid._sql.schema import DOCUMENTS, FAMILIES, SHOWN, upsert, whole_family
-from sid.id_stream import IdSpaceExhausted
+from sid.stores._allocator import allocate
+from sid.stores._codec import decode, decode_record, digest, encode_record
+from sid.stores._family import Draft, Family, Record
+from sid.stores._sql.database import Database
+from sid.stores._sql.schema import DOCUMENTS, FAMILIES, SHOWN, upsert, whole_family
 
 _T = TypeVar("_T")
 # Enough that one query finds free ids until the id space is a quarter full.
 _FIRST_PROBES = 8
-_MAX_PROBES = 512
 # Both databases limit the parameters of a statement.
 _MAX_PARAMETERS = 20_000
 # Reading keeps a family from going idle, but need not write every time.
@@ -64,21 +61,11 @@ class SqlFamily(Family):
         return self._database.transact(work) if drafts else []
 
     def _free_ids(self, connection: sa.Connection, drafts: dict[str, Draft]) -> dict[str, str]:
-        ids: dict[str, str] = {}
-        taken: set[str] = set()
-        probes = _FIRST_PROBES
-        while waiting := [key for key in drafts if key not in ids]:
-            options = {key: _some(drafts[key].candidate_ids, probes) for key in waiting}
-            asked = list(itertools.chain.from_iterable(options.values()))
-            taken.update(
-                row[0] for row in self._rows(connection, [DOCUMENTS.c.id], DOCUMENTS.c.id, asked)
-            )
-            for key, own in options.items():
-                if free := next((option for option in own if option not in taken), None):
-                    ids[key] = free
-                    taken.add(free)
-            probes = min(4 * probes, _MAX_PROBES)
-        return ids
+        def taken_among(ids: list[str]) -> list[str]:
+            return [row[0] for row in self._rows(connection, [DOCUMENTS.c.id], DOCUMENTS.c.id, ids)]
+
+        candidates = [draft.candidate_ids for draft in drafts.values()]
+        return dict(zip(drafts, allocate(candidates, taken_among, _FIRST_PROBES), strict=True))
 
     def _row(self, key: str, record: Record) -> dict[str, str]:
         data = encode_record(record, exact=True)
@@ -118,6 +105,12 @@ class SqlFamily(Family):
             insert(spans[id_], start, end)
         return spans
 
+    def note_shown(self, shown: Mapping[str, Sequence[Span]]) -> None:
+        self.claim([r.draft(iter([id_]), shown[id_]) for id_, r in self.find(shown).items()])
+
+    def is_empty(self) -> bool:
+        return not self.data_ids()
+
     def data_ids(self) -> Collection[Hashable]:
         query = sa.select(DOCUMENTS.c.data_id).where(whole_family(DOCUMENTS) == self._name)
         texts = self._database.transact(lambda connection: connection.scalars(query).all())
@@ -137,16 +130,6 @@ class SqlFamily(Family):
             for batch in _batches(values, _MAX_PARAMETERS)
             for row in connection.execute(query.where(column.in_(batch)))
         ]
-
-
-def _some(candidates: Iterator[str], count: int) -> list[str]:
-    """Up to `count` ids. Running out is an error only when there is not even one."""
-    some: list[str] = []
-    with contextlib.suppress(IdSpaceExhausted):
-        some.extend(itertools.islice(candidates, count))
-    if not some:
-        raise IdSpaceExhausted("every id of this family is in use; use a stream of longer ids")
-    return some
 
 
 def _insert_all(

@@ -12,8 +12,8 @@ from sid._checks import (
     check_size,
     check_text,
 )
+from sid._sdk.windows import SNIPPET_SIZE_DEFAULT
 from sid._spans import Span
-from sid._windows import SNIPPET_SIZE_DEFAULT
 
 ONE_SHOT_BUDGET = 1000
 AGENT_BUDGET = 480

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.schema import CreateIndex, CreateTable
 
-from sid._codec import check_version
+from sid.stores._codec import check_version
 
 SCHEMA_VERSION = 1
 # "sid" in ASCII.

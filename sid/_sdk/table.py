@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 from sid._checks import check_list
-from sid._format import defuse_markers, display_value, unreserved
-from sid._views import DocumentView, DocumentViewWithSnippet
+from sid._format.rendering import defuse_markers, display_value, unreserved
+from sid._sdk.views import DocumentView, DocumentViewWithSnippet
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _PIPE = re.compile(r"(?<!\\)(\\*)\|")

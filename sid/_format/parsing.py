@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sid._format import CUT_END, CUT_START, escape, unescape
+from sid._format.rendering import CUT_END, CUT_START, escape, unescape
 from sid._spans import Span
 
 _NUMBER = r"(0|[1-9][0-9]{0,9})"

@@ -3,9 +3,9 @@
 from bisect import bisect_left, insort
 from collections.abc import Iterable
 
-from sid import _format
-from sid._checks import check_count, check_list, echo
-from sid._parsing import ParsedView, parse_views
+from sid._checks import brief_repr, check_count, check_list
+from sid._format import rendering
+from sid._format.parsing import ParsedView, parse_views
 from sid._spans import Span, gaps, merged, split_by_seen
 from sid.document_cache import MIN_SEEN_OVERLAP_DEFAULT
 
@@ -33,7 +33,7 @@ def mask_repeats(
     result = []
     for index, text in enumerate(check_list("texts", texts)):
         if not isinstance(text, str):
-            raise TypeError(f"texts[{index}] must be a string, got {echo(text)}")
+            raise TypeError(f"texts[{index}] must be a string, got {brief_repr(text)}")
         parts, done = [], 0
         for view in parse_views(text):
             repeats = displayed.add(view)
@@ -51,8 +51,8 @@ def _masked(view: ParsedView, repeats: list[Span], min_seen_overlap: int) -> str
     kept, markers = split_by_seen((first, first + len(text)), repeats, min_seen_overlap)
     if not markers:
         return None
-    reference, body = _format.snippet(view.id, view.doc_length, text, first, kept, markers)
-    return _format.element(reference, view.doc_length, view.attributes, body)
+    reference, body = rendering.snippet(view.id, view.doc_length, text, first, kept, markers)
+    return rendering.element(reference, view.doc_length, view.attributes, body)
 
 
 class _Displayed:

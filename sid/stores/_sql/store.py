@@ -5,11 +5,11 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from sid._checks import echo
-from sid._family import Family
-from sid._sql.database import Database, engine_for
-from sid._sql.family import SqlFamily
-from sid._sql.schema import DOCUMENTS, FAMILIES, SHOWN, whole_family
+from sid._checks import brief_repr
+from sid.stores._family import Family
+from sid.stores._sql.database import Database, engine_for
+from sid.stores._sql.family import SqlFamily
+from sid.stores._sql.schema import DOCUMENTS, FAMILIES, SHOWN, whole_family
 
 MAX_NAME_CHARS = 500
 
@@ -34,7 +34,9 @@ class SqlStore:
     def delete_idle(self, longer_than: timedelta) -> int:
         """Delete the families that nothing has read or written for this long, and count them."""
         if not isinstance(longer_than, timedelta) or longer_than < timedelta(0):
-            raise ValueError(f"longer_than must be a timedelta, 0 or more; got {echo(longer_than)}")
+            raise ValueError(
+                f"longer_than must be a timedelta, 0 or more; got {brief_repr(longer_than)}"
+            )
         return self._delete_where(FAMILIES.c.used_at < time.time() - longer_than.total_seconds())
 
     def _delete_where(self, condition: sa.ColumnElement[bool]) -> int:
@@ -62,6 +64,7 @@ class SqlStore:
 def _checked(name: str) -> str:
     if not (isinstance(name, str) and 0 < len(name) <= MAX_NAME_CHARS and name.isprintable()):
         raise ValueError(
-            f"a family's name needs 1 to {MAX_NAME_CHARS} printable characters, got {echo(name)}"
+            f"a family's name needs 1 to {MAX_NAME_CHARS} printable characters, "
+            f"got {brief_repr(name)}"
         )
     return name

@@ -9,17 +9,16 @@ import hashlib
 import json
 import math
 import pathlib
-import re
 import uuid
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
-from sid._checks import echo
-from sid._family import Record
-from sid._format import plain
+from sid._checks import brief_repr, well_formed
+from sid._errors import StoreError
+from sid._format.rendering import plain
+from sid.stores._family import Record
 
 _TAG = "$type"
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _RECORD_PARTS = [field.name for field in dataclasses.fields(Record)]
 _MICROSECOND = datetime.timedelta(microseconds=1)
 
@@ -43,25 +42,12 @@ _SCALARS: dict[str, tuple[type, Callable[[Any], str], Callable[[str], Any]]] = {
 _COLLECTIONS: dict[str, type] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 
 
-class StoreError(RuntimeError):
-    """Stored documents are out of reach, or in a format that this version does not know."""
-
-
 def check_version(found: object, known: int, what: str) -> None:
     if found != known:
         raise StoreError(
-            f"{what} has format version {echo(found)}, but this sid-retrievers reads version "
+            f"{what} has format version {brief_repr(found)}, but this sid-retrievers reads version "
             f"{known}; upgrade it"
         )
-
-
-def well_formed(text: str) -> str:
-    """Replace each lone surrogate with U+FFFD, which keeps every offset."""
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        return _SURROGATE.sub("\ufffd", text)
-    return text
 
 
 def digest(data_id: Hashable) -> str:
@@ -75,7 +61,7 @@ def encode_record(record: Record, *, exact: bool) -> dict[str, Any]:
     try:
         return {part: encode(getattr(record, part), part, exact) for part in _RECORD_PARTS}
     except RecursionError:
-        raise TypeError(f"document {echo(record.data_id)} contains itself") from None
+        raise TypeError(f"document {brief_repr(record.data_id)} contains itself") from None
 
 
 def decode_record(data: Mapping[str, Any]) -> Record:
@@ -117,8 +103,8 @@ def encode(value: Any, name: object, exact: bool) -> Any:
 def _unstorable(value: object, name: object, exact: bool) -> str:
     if exact:
         raise TypeError(
-            f"field {echo(name)} holds a value of type {type(value).__name__}, which cannot be "
-            "stored; convert it to text, a number, a date, or a list or dict of those"
+            f"field {brief_repr(name)} holds a value of type {type(value).__name__}, which "
+            "cannot be stored; convert it to text, a number, a date, or a list or dict of those"
         )
     return well_formed(str(value))
 

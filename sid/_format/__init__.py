@@ -1,0 +1,1 @@
+"""The `<doc>` format. No other code knows its syntax."""

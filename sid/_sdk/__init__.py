@@ -1,0 +1,1 @@
+"""What stands behind `sid.document_cache`: ledgers, views, tables and windows."""

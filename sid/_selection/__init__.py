@@ -1,0 +1,1 @@
+"""Choosing which parts of the hits to show."""
