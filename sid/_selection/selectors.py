@@ -1,8 +1,8 @@
 """Selectors: which parts of a search's hits the model is shown."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol, runtime_checkable
 
 from sid import _engine
 from sid._checks import (
@@ -13,7 +13,7 @@ from sid._checks import (
     check_text,
 )
 from sid._sdk.windows import SNIPPET_SIZE_DEFAULT
-from sid._spans import Span
+from sid._spans import Span, merged
 
 ONE_SHOT_BUDGET = 1000
 AGENT_BUDGET = 480
@@ -22,7 +22,7 @@ AGENT_BUDGET = 480
 @runtime_checkable
 class Selector(Protocol):
     def select(
-        self, query: str, texts: Sequence[str], *, language: str = "english"
+        self, query: str, texts: Sequence[str], *, language: str | None = "english"
     ) -> list[list[Span]]:
         """For each text, best first, the ranges of it to show."""
 
@@ -31,15 +31,41 @@ class Selector(Protocol):
 class Passages:
     """The best whole sentences, within one budget of words for all the hits."""
 
-    budget: int = ONE_SHOT_BUDGET
+    budget: int | None = None
+    embed: Any = field(default=None, kw_only=True)
+    _is_for_agent: bool = field(default=False, kw_only=True, repr=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "budget", check_size("budget", self.budget))
+        if self.budget is not None:
+            object.__setattr__(self, "budget", check_size("budget", self.budget))
+
+    def for_agent(self) -> "Passages":
+        return replace(self, _is_for_agent=True) if self.budget is None else self
 
     def select(
-        self, query: str, texts: Sequence[str], *, language: str = "english"
+        self,
+        query: str,
+        texts: Sequence[str],
+        *,
+        language: str | None = None,
+        pins: Sequence[Sequence[Span]] | None = None,
     ) -> list[list[Span]]:
-        return _engine.best_passages(query, _checked(query, texts, language), self.budget, language)
+        budget = self.budget or (AGENT_BUDGET if self._is_for_agent else ONE_SHOT_BUDGET)
+        texts = _checked(query, texts, language)
+        chosen = _engine.best_passages(query, texts, budget, language or "english")
+        if pins is None:
+            return chosen
+        return [merged([*own, *pinned]) for own, pinned in zip(chosen, pins, strict=True)]
+
+    async def aselect(
+        self,
+        query: str,
+        texts: Sequence[str],
+        *,
+        language: str | None = None,
+        pins: Sequence[Sequence[Span]] | None = None,
+    ) -> list[list[Span]]:
+        return self.select(query, texts, language=language, pins=pins)
 
 
 @dataclass(frozen=True)
@@ -52,9 +78,10 @@ class Windows:
         object.__setattr__(self, "size", check_size("size", self.size))
 
     def select(
-        self, query: str, texts: Sequence[str], *, language: str = "english"
+        self, query: str, texts: Sequence[str], *, language: str | None = "english"
     ) -> list[list[Span]]:
-        spans = _engine.snippets(query, _checked(query, texts, language), self.size, language)
+        texts = _checked(query, texts, language)
+        spans = _engine.snippets(query, texts, self.size, language or "english")
         return [[(start, end)] if end else [] for start, end in spans]
 
 
@@ -63,12 +90,13 @@ class WholeText:
     """Everything: nothing is lost, and only masking saves tokens."""
 
     def select(
-        self, query: str, texts: Sequence[str], *, language: str = "english"
+        self, query: str, texts: Sequence[str], *, language: str | None = "english"
     ) -> list[list[Span]]:
         return [[(0, len(text))] if text else [] for text in _checked(query, texts, language)]
 
 
-def _checked(query: str, texts: Sequence[str], language: str) -> list[str]:
+def _checked(query: str, texts: Sequence[str], language: str | None) -> list[str]:
     check_query(query)
-    check_language(language)
+    if language is not None:
+        check_language(language)
     return list(map(check_text, check_list("texts", texts)))
