@@ -5,11 +5,12 @@ from typing import Any, NamedTuple
 
 from langchain_core.language_models import LanguageModelInput
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage, convert_to_messages
-from langchain_core.runnables import Runnable, RunnableLambda
+from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 
 from sid import mask_repeats
-from sid._agents.tools import READ
-from sid_langchain._artifacts import without_run
+from sid_langchain import _sent
+
+READ = "read"
 
 
 class Prompt(NamedTuple):
@@ -49,10 +50,26 @@ def texts_of(message: BaseMessage) -> Iterator[tuple[int, str]]:
             yield index, block["text"]
 
 
+def texts_in(model_input: LanguageModelInput) -> list[str]:
+    if isinstance(model_input, str):
+        return [model_input]
+    return Prompt.of(convert_to_messages(model_input)).texts
+
+
+def _without_bookkeeping(message: BaseMessage) -> BaseMessage:
+    """It differs between runs, and would defeat a cache of the model's replies."""
+    if "sid" in message.response_metadata or "sid_run" in message.response_metadata:
+        rest = {k: v for k, v in message.response_metadata.items() if k not in ("sid", "sid_run")}
+        return message.model_copy(update={"response_metadata": rest})
+    if isinstance(artifact := getattr(message, "artifact", None), dict) and "sid" in artifact:
+        return message.model_copy(update={"artifact": None})
+    return message
+
+
 def mask_input(model_input: LanguageModelInput) -> LanguageModelInput:
     if isinstance(model_input, str):
         return mask_repeats([model_input])[0]
-    messages = [without_run(message) for message in convert_to_messages(model_input)]
+    messages = [_without_bookkeeping(message) for message in convert_to_messages(model_input)]
     prompt = Prompt.of(messages)
     masked = mask_repeats(prompt.texts, verbatim=prompt.verbatim)
     for (index, block), before, after in zip(prompt.places, prompt.texts, masked, strict=True):
@@ -71,7 +88,12 @@ def _with_text(message: BaseMessage, index: int, text: str) -> BaseMessage:
     return message.model_copy(update={"content": content})
 
 
+def _mask_seen(model_input: LanguageModelInput, config: RunnableConfig) -> LanguageModelInput:
+    _sent.note_sent(texts_in(model_input), config)
+    return mask_input(model_input)
+
+
 mask_seen: Runnable[LanguageModelInput, LanguageModelInput] = RunnableLambda(
-    mask_input, name="mask_seen"
+    _mask_seen, name="mask_seen"
 )
 """For a hand-built graph: `mask_seen | model`, with any trimming before it."""

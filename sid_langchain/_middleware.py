@@ -42,7 +42,7 @@ class SidMiddleware(AgentMiddleware[Any, Any, Any]):
         display_fields: The metadata keys that the model may see. The default is `["title"]`.
         language: The language of the documents and queries.
         store: Where threads keep their documents, in place of the checkpoint.
-        mask: Turn this off if the provider may drop earlier messages on its side.
+        mask: Forces or forbids masking. By default it is on where the prompt arrives whole.
         report_helpful_ids: Adds a tool that ends the run with the documents that help.
     """
 
@@ -55,7 +55,7 @@ class SidMiddleware(AgentMiddleware[Any, Any, Any]):
         display_fields: Iterable[str] | None = None,
         language: str = "english",
         store: Store | BaseStore | None = None,
-        mask: bool = True,
+        mask: bool | None = None,
         report_helpful_ids: bool = False,
     ) -> None:
         self._mask = mask
@@ -133,7 +133,7 @@ class SidMiddleware(AgentMiddleware[Any, Any, Any]):
         for name, own in {"agent": state, **(others or {})}.items():
             prompt = Prompt.of(messages_of(own))
             cache = self.cache_for(own, config, store=store)
-            agents[name] = Transcript(prompt.texts, prompt.verbatim, cache, self._mask)
+            agents[name] = Transcript(prompt.texts, prompt.verbatim, cache, self._mask is not False)
         return report(agents, count_tokens=count_tokens)
 
     def delete_documents(self, config: RunnableConfig, *, store: BaseStore | None = None) -> None:
@@ -151,7 +151,7 @@ class SidMiddleware(AgentMiddleware[Any, Any, Any]):
         handler: Callable[[ModelRequest[Any]], ModelResponse[Any]],
     ) -> ModelResponse[Any]:
         run = self._share(Place.within(request.runtime), request.state)
-        return _tagged(handler(MaskingRequest.of(request) if self._mask else request), run)
+        return _tagged(handler(MaskingRequest.of(request, self._mask)), run)
 
     async def awrap_model_call(
         self,
@@ -159,7 +159,7 @@ class SidMiddleware(AgentMiddleware[Any, Any, Any]):
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
     ) -> ModelResponse[Any]:
         run = await run_in_executor(None, self._share, Place.within(request.runtime), request.state)
-        return _tagged(await handler(MaskingRequest.of(request) if self._mask else request), run)
+        return _tagged(await handler(MaskingRequest.of(request, self._mask)), run)
 
     # A run that resumes after an interrupt may call a sub-agent before it calls the model.
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[..., Any]) -> Any:
