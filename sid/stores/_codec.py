@@ -1,48 +1,33 @@
 """Records as plain JSON, with tags for the types that JSON lacks."""
 
-import base64
-import dataclasses
-import datetime
-import decimal
-import enum
+import contextlib
 import hashlib
 import json
 import math
-import pathlib
-import uuid
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Iterator
 from typing import Any
 
-from sid._checks import brief_repr, well_formed
+from sid._checks import brief_repr
 from sid._errors import StoreError
-from sid._format.rendering import plain
 from sid.stores._family import Record
+from sid.stores._foreign import unwrapped
+from sid.stores._plain import plain_dict
+from sid.stores._scalars import SCALARS
 
 _TAG = "$type"
-_RECORD_PARTS = [field.name for field in dataclasses.fields(Record)]
-_MICROSECOND = datetime.timedelta(microseconds=1)
-
-# Tag: type, how to write it, how to read it. `datetime` is a kind of `date`, so it goes first.
-_SCALARS: dict[str, tuple[type, Callable[[Any], str], Callable[[str], Any]]] = {
-    "int": (int, hex, lambda text: int(text, 16)),
-    "float": (float, repr, float),
-    "datetime": (datetime.datetime, datetime.datetime.isoformat, datetime.datetime.fromisoformat),
-    "date": (datetime.date, str, datetime.date.fromisoformat),
-    "time": (datetime.time, str, datetime.time.fromisoformat),
-    "timedelta": (
-        datetime.timedelta,
-        lambda value: str(value // _MICROSECOND),
-        lambda text: int(text) * _MICROSECOND,
-    ),
-    "uuid": (uuid.UUID, str, uuid.UUID),
-    "decimal": (decimal.Decimal, str, decimal.Decimal),
-    "path": (pathlib.PurePath, str, pathlib.Path),
-    "bytes": (bytes, lambda value: base64.b64encode(value).decode(), base64.b64decode),
-}
 _COLLECTIONS: dict[str, type] = {"tuple": tuple, "set": set, "frozenset": frozenset}
+_PART_TYPES: dict[str, Any] = {
+    "id": str,
+    "data_id": Hashable,
+    "document": dict,
+    "origin": dict | None,
+}
 
 
 def check_version(found: object, known: int, what: str) -> None:
+    """Raise a `StoreError` that names `what`, unless the version `found` is the `known` one."""
+    if type(found) is not int:
+        raise StoreError(f"{what} is damaged: its format version is {brief_repr(found)}")
     if found != known:
         raise StoreError(
             f"{what} has format version {brief_repr(found)}, but this sid-retrievers reads version "
@@ -50,63 +35,98 @@ def check_version(found: object, known: int, what: str) -> None:
         )
 
 
+@contextlib.contextmanager
+def reading(what: str) -> Iterator[None]:
+    """Within this, a failure to parse stored data is a `StoreError` that names `what`."""
+    try:
+        yield
+    except KeyError as error:
+        raise StoreError(f"{what} is damaged: it lacks {brief_repr(error.args[0])}") from error
+    except StoreError:
+        raise
+    except Exception as error:
+        raise StoreError(f"{what} is damaged: {str(error)[:200]}") from error
+
+
 def digest(data_id: Hashable) -> str:
-    """A short key that is the same in every process."""
-    text = json.dumps(encode(data_id, "data_id", exact=True))
+    """A short key for `data_id` that is the same in every process."""
+    text = json.dumps(_encode_data_id(data_id))
     return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 
-def encode_record(record: Record, *, exact: bool) -> dict[str, Any]:
-    """If `exact`, a value that would come back changed is refused; otherwise it becomes text."""
+def encode_record(record: Record, *, exact: bool = False) -> dict[str, Any]:
+    """A `record` as JSON values. Its document and origin take the forms of `plain_metadata`."""
+    return {
+        "id": record.id,
+        "data_id": _encode_data_id(record.data_id),
+        "document": encode(plain_dict(record.document, room=2)),
+        "origin": None if record.origin is None else encode(plain_dict(record.origin, room=2)),
+    }
+
+
+def decode_record(data: object, what: str = "a stored document") -> Record:
+    """The record that `encode_record` was given.
+
+    Args:
+        data: What `encode_record` returned, or that as JSON text.
+        what: Names the item in the `StoreError` that damaged data raises.
+    """
+    with reading(what):
+        stored = _expect(json.loads(data) if isinstance(data, str) else data, dict, "it")
+        parts = {
+            part: _expect(decode(stored[part]), kind, f"its {part}")
+            for part, kind in _PART_TYPES.items()
+        }
+        hash(parts["data_id"])
+        return Record(**parts)
+
+
+def _encode_data_id(data_id: Hashable) -> Any:
+    # A plain form will not do here, since two different ids may have the same one.
     try:
-        return {part: encode(getattr(record, part), part, exact) for part in _RECORD_PARTS}
-    except RecursionError:
-        raise TypeError(f"document {brief_repr(record.data_id)} contains itself") from None
+        return encode(data_id)
+    except (TypeError, RecursionError):
+        raise TypeError(
+            f"the data_id {brief_repr(data_id)} cannot be stored; use text, a number, a date, a "
+            "UUID, or a tuple of those"
+        ) from None
 
 
-def decode_record(data: Mapping[str, Any]) -> Record:
-    return Record(**{part: decode(value) for part, value in data.items()})
-
-
-def encode(value: Any, name: object, exact: bool) -> Any:
-    value = plain(value)
-    if value is None or isinstance(value, bool):
+def encode(value: Any) -> Any:
+    """Raises `TypeError` for a value that would not come back equal."""
+    kind = type(value)
+    if kind is str or kind is bool or value is None:
         return value
-    # These pass for a string or a date, but would come back as something else.
-    if isinstance(value, enum.Enum) or type(value).__name__ == "NaTType":
-        return _unstorable(value, name, exact)
-    if isinstance(value, str):
-        return str(value) if exact else well_formed(str(value))
     # Checkpointers hold integers in 64 bits.
-    if isinstance(value, int) and abs(value) < 2**63:
-        return int(value)
-    if isinstance(value, float) and math.isfinite(value):
-        return float(value)
-    if isinstance(value, list):
-        return [encode(item, name, exact) for item in value]
-    if isinstance(value, Mapping):
-        pairs = [
-            [encode(key, name, exact), encode(item, key, exact)] for key, item in value.items()
-        ]
-        if all(isinstance(key, str) and key != _TAG for key, _ in pairs):
-            return dict(pairs)
-        return {_TAG: "dict", "value": pairs}
+    if (kind is int and abs(value) < 2**63) or (kind is float and math.isfinite(value)):
+        return value
+    if kind is list:
+        return [encode(item) for item in value]
+    if kind is dict:
+        if _TAG not in value and all(type(key) is str for key in value):
+            return {key: encode(item) for key, item in value.items()}
+        return {_TAG: "dict", "value": [[encode(key), encode(item)] for key, item in value.items()]}
+    if kind not in (int, float) and (inner := unwrapped(value)) is not value:
+        if inner is None or inner != value:
+            raise TypeError(kind)
+        return encode(inner)
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, (int, float)) and kind not in (int, float):
+        return encode(int(value) if isinstance(value, int) else float(value))
     for tag, collection in _COLLECTIONS.items():
         if isinstance(value, collection):
-            return {_TAG: tag, "value": encode([*value], name, exact)}  # type: ignore[misc]
-    for tag, (scalar, write, _) in _SCALARS.items():
-        if isinstance(value, scalar):
-            return {_TAG: tag, "value": write(value)}
-    return _unstorable(value, name, exact)
+            items = encode([*value])  # type: ignore[misc]
+            return {_TAG: tag, "value": items if tag == "tuple" else sorted(items, key=_place)}
+    for tag, scalar in SCALARS.items():
+        if isinstance(value, scalar.kind):
+            return {_TAG: tag, "value": scalar.write(value)}
+    raise TypeError(kind)
 
 
-def _unstorable(value: object, name: object, exact: bool) -> str:
-    if exact:
-        raise TypeError(
-            f"field {brief_repr(name)} holds a value of type {type(value).__name__}, which "
-            "cannot be stored; convert it to text, a number, a date, or a list or dict of those"
-        )
-    return well_formed(str(value))
+def _place(item: object) -> tuple[float, str]:
+    """A set's own order differs between processes."""
+    return (item, "") if isinstance(item, (int, float)) else (math.inf, json.dumps(item))
 
 
 def decode(data: Any) -> Any:
@@ -114,8 +134,20 @@ def decode(data: Any) -> Any:
         return [decode(item) for item in data]
     if not isinstance(data, dict):
         return data
-    if (tag := data.get(_TAG)) is None:
+    if _TAG not in data:
         return {key: decode(item) for key, item in data.items()}
-    if tag in _SCALARS:
-        return _SCALARS[tag][2](data["value"])
-    return (dict if tag == "dict" else _COLLECTIONS[tag])(decode(data["value"]))
+    tag = _expect(data[_TAG], str, "a type's name")
+    if tag in SCALARS:
+        return SCALARS[tag].read(_expect(data["value"], str, f"a stored {tag}"))
+    if tag != "dict" and tag not in _COLLECTIONS:
+        raise ValueError(f"it holds a value of the unknown type {brief_repr(tag)}")
+    items = decode(_expect(data["value"], list, f"a stored {tag}"))
+    if tag == "dict":
+        return dict(_expect(pair, list, "a dict's entry") for pair in items)
+    return _COLLECTIONS[tag](items)
+
+
+def _expect(value: object, kind: Any, name: str) -> Any:
+    if not isinstance(value, kind):
+        raise TypeError(f"{name} is of type {type(value).__name__}")
+    return value

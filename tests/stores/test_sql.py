@@ -55,9 +55,9 @@ def test_deleting_one_family_and_the_idle_ones(store, engine):
     }
 
 
-def test_a_value_that_cannot_be_stored_is_refused_by_name(store):
-    with pytest.raises(TypeError, match=r"'handle'.*object"):
-        family(store).add_documents({"good": {}, "bad": {"meta": {"handle": object()}}})
+def test_a_data_id_that_cannot_be_stored_is_refused_by_name(store):
+    with pytest.raises(TypeError, match=r"data_id <object"):
+        family(store).add_documents({"good": {}, object(): {}})
     assert len(family(store).documents) == 0
 
 

@@ -2,30 +2,31 @@
 
 import json
 import time
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 import sqlalchemy as sa
 
+from sid._checks import brief_repr
+from sid._errors import StoreError
 from sid._spans import Span, insert
 from sid.stores._allocator import allocate
-from sid.stores._codec import decode, decode_record, digest, encode_record
+from sid.stores._codec import decode, decode_record, digest, encode_record, reading
 from sid.stores._family import Draft, Family, Record
+from sid.stores._sql import statements
 from sid.stores._sql.database import Database
-from sid.stores._sql.schema import DOCUMENTS, FAMILIES, SHOWN, upsert, whole_family
+from sid.stores._sql.operation import start_writing
 
-_T = TypeVar("_T")
 # Enough that one query finds free ids until the id space is a quarter full.
 _FIRST_PROBES = 8
 # Both databases limit the parameters of a statement.
 _MAX_PARAMETERS = 20_000
-# Reading keeps a family from going idle, but need not write every time.
-_FRESH_SECONDS = 1.0
+_TO_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class SqlFamily(Family):
     def __init__(self, database: Database, name: str) -> None:
-        super().__init__(token=f"{database.engine.url}#{name}")
+        super().__init__(token=f"{database.token}#{name}")
         self._database = database
         self._name = name
 
@@ -37,108 +38,121 @@ class SqlFamily(Family):
         keys = [digest(draft.data_id) for draft in drafts]
 
         def work(connection: sa.Connection) -> list[str]:
-            # This locks the family's row: its writers queue here, and cannot deadlock later.
-            touch = upsert(connection, FAMILIES).values(name=self._name, used_at=time.time())
-            connection.execute(
-                touch.on_conflict_do_update(
-                    index_elements=["name"], set_={"used_at": touch.excluded.used_at}
-                )
-            )
-            known = self._rows(connection, [DOCUMENTS.c.key, DOCUMENTS.c.id], DOCUMENTS.c.key, keys)
-            ids: dict[str, str] = dict(known)
+            connection.execute(statements.CREATE_OR_TOUCH[connection.dialect.name], self._now())
+            ids: dict[str, str] = dict(self._rows(connection, statements.IDS_BY_KEY, keys))
             new = {key: draft for key, draft in zip(keys, drafts, strict=True) if key not in ids}
-            ids |= self._free_ids(connection, new)
-            rows = [self._row(key, draft.record(ids[key])) for key, draft in new.items()]
-            _insert_all(connection, DOCUMENTS.insert(), rows)
-            shown = [
-                {"family": self._name, "id": ids[key], "span_start": start, "span_end": end}
-                for key, draft in zip(keys, drafts, strict=True)
-                for start, end in draft.shown
-            ]
-            _insert_all(connection, upsert(connection, SHOWN).on_conflict_do_nothing(), shown)
+            if new:
+                ids |= self._free_ids(connection, new)
+                rows = [self._row(key, draft.record(ids[key])) for key, draft in new.items()]
+                connection.execute(statements.ADD_DOCUMENT, rows)
+            shown = [(ids[key], draft.shown) for key, draft in zip(keys, drafts, strict=True)]
+            if spans := self._span_rows(shown):
+                connection.execute(statements.ADD_SPAN[connection.dialect.name], spans)
             return [ids[key] for key in keys]
 
-        return self._database.transact(work) if drafts else []
+        return self._database.on_tables(work) if drafts else []
 
     def _free_ids(self, connection: sa.Connection, drafts: dict[str, Draft]) -> dict[str, str]:
         def taken_among(ids: list[str]) -> list[str]:
-            return [row[0] for row in self._rows(connection, [DOCUMENTS.c.id], DOCUMENTS.c.id, ids)]
+            return [row[0] for row in self._rows(connection, statements.TAKEN_IDS, ids)]
 
         candidates = [draft.candidate_ids for draft in drafts.values()]
         return dict(zip(drafts, allocate(candidates, taken_among, _FIRST_PROBES), strict=True))
 
     def _row(self, key: str, record: Record) -> dict[str, str]:
-        data = encode_record(record, exact=True)
+        data = encode_record(record)
         return {
             "family": self._name,
             "id": record.id,
             "key": key,
             "data_id": json.dumps(data["data_id"]),
-            "record": json.dumps(data, separators=(",", ":")),
+            "record": _TO_JSON(data),
         }
 
     def get(self, data_id: Hashable) -> Record | None:
-        return next(iter(self._records(DOCUMENTS.c.key, [digest(data_id)])), None)
+        records = self._records(statements.RECORDS_BY_KEY, [digest(data_id)])
+        return next(iter(records.values()), None)
 
     def find(self, ids: Collection[str]) -> dict[str, Record]:
-        # These come from a model, and the driver would refuse NUL or a surrogate.
-        plausible = [id_ for id_ in ids if isinstance(id_, str) and id_.isprintable()]
-        return {record.id: record for record in self._records(DOCUMENTS.c.id, plausible)}
+        return self._records(statements.RECORDS_BY_ID, _plausible(ids))
 
-    def _records(self, column: sa.Column[str], values: list[str]) -> list[Record]:
-        own = FAMILIES.c.name == self._name
-        used_at = sa.select(FAMILIES.c.used_at).where(own).scalar_subquery()
+    def _records(self, query: sa.Executable, values: list[str]) -> dict[str, Record]:
+        def work(connection: sa.Connection) -> list[Any]:
+            rows = self._rows(connection, query, values)
+            if rows and time.time() - (rows[0][2] or 0) > statements.FRESH_SECONDS:
+                start_writing(connection)
+                connection.execute(statements.TOUCH, self._now())
+            return rows
 
-        def work(connection: sa.Connection) -> list[Record]:
-            rows = self._rows(connection, [DOCUMENTS.c.record, used_at], column, values)
-            if rows and time.time() - rows[0][1] > _FRESH_SECONDS:
-                connection.execute(FAMILIES.update().where(own).values(used_at=time.time()))
-            return [decode_record(json.loads(record)) for record, _ in rows]
-
-        return self._database.transact(work) if values else []
+        records = {}
+        for id_, text, _ in self._database.on_tables(work) if values else ():
+            records[id_] = record = decode_record(text, what := self._describe(id_))
+            if record.id != id_:
+                raise StoreError(f"{what} is damaged: it has the id {brief_repr(record.id)}")
+        return records
 
     def shown(self, ids: Collection[str]) -> dict[str, list[Span]]:
-        columns = [SHOWN.c.id, SHOWN.c.span_start, SHOWN.c.span_end]
         spans: dict[str, list[Span]] = {id_: [] for id_ in ids}
-        rows = self._database.transact(lambda own: self._rows(own, columns, SHOWN.c.id, list(ids)))
-        for id_, start, end in rows:
+        values = _plausible(ids)
+
+        def work(connection: sa.Connection) -> list[Any]:
+            return self._rows(connection, statements.SPANS_BY_ID, values)
+
+        for id_, start, end in self._database.on_tables(work) if values else ():
+            if not (isinstance(start, int) and isinstance(end, int) and 0 <= start <= end):
+                raise StoreError(
+                    f"{self._describe(id_)} is damaged: it has the range {brief_repr((start, end))}"
+                )
             insert(spans[id_], start, end)
         return spans
 
     def note_shown(self, shown: Mapping[str, Sequence[Span]]) -> None:
-        self.claim([r.draft(iter([id_]), shown[id_]) for id_, r in self.find(shown).items()])
+        spans = self._span_rows((id_, shown[id_]) for id_ in _plausible(shown))
 
-    def is_empty(self) -> bool:
-        return not self.data_ids()
+        def work(connection: sa.Connection) -> None:
+            if connection.execute(statements.TOUCH, self._now()).rowcount:
+                connection.execute(statements.ADD_SPAN[connection.dialect.name], spans)
 
-    def data_ids(self) -> Collection[Hashable]:
-        query = sa.select(DOCUMENTS.c.data_id).where(whole_family(DOCUMENTS) == self._name)
-        texts = self._database.transact(lambda connection: connection.scalars(query).all())
-        return [decode(json.loads(text)) for text in texts]
+        if spans:
+            self._database.on_tables(work)
 
-    def _rows(
-        self,
-        connection: sa.Connection,
-        wanted: list[Any],
-        column: sa.Column[str],
-        values: list[str],
-    ) -> list[Any]:
-        """This family's rows whose `column` has one of the `values`."""
-        query = sa.select(*wanted).where(column.table.c.family == self._name)
+    def _span_rows(self, shown: Iterable[tuple[str, Sequence[Span]]]) -> list[dict[str, Any]]:
         return [
-            row
-            for batch in _batches(values, _MAX_PARAMETERS)
-            for row in connection.execute(query.where(column.in_(batch)))
+            {"own": self._name, "shown_id": id_, "start": start, "end": end}
+            for id_, spans in shown
+            for start, end in spans
         ]
 
+    def is_empty(self) -> bool:
+        return not self._all(statements.EXISTS)
 
-def _insert_all(
-    connection: sa.Connection, statement: sa.Insert, rows: list[dict[str, Any]]
-) -> None:
-    """One statement for many rows: some drivers' `executemany` makes a round trip for each."""
-    for batch in _batches(rows, _MAX_PARAMETERS // len(DOCUMENTS.columns)):
-        connection.execute(statement.values(batch))
+    def data_ids(self) -> Collection[Hashable]:
+        data_ids = []
+        for id_, text in self._all(statements.DATA_IDS):
+            with reading(self._describe(id_)):
+                data_ids.append(decode(json.loads(text)))
+                hash(data_ids[-1])
+        return data_ids
+
+    def _all(self, query: sa.Executable) -> Sequence[Any]:
+        return self._database.on_tables(lambda own: own.execute(query, {"own": self._name}).all())
+
+    def _rows(
+        self, connection: sa.Connection, query: sa.Executable, values: list[str]
+    ) -> list[Any]:
+        rows: list[Any] = []
+        for start in range(0, len(values), _MAX_PARAMETERS):
+            batch = values[start : start + _MAX_PARAMETERS]
+            rows += connection.execute(query, {"own": self._name, "values": batch}).all()
+        return rows
+
+    def _now(self) -> dict[str, Any]:
+        return {"own": self._name, "now": time.time()}
+
+    def _describe(self, id_: str) -> str:
+        return f"document {id_} of the family {self._name!r}"
 
 
-def _batches(items: list[_T], size: int) -> Iterator[list[_T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
+def _plausible(ids: Iterable[str]) -> list[str]:
+    # These come from a model, and the driver would refuse NUL or a surrogate.
+    return [id_ for id_ in ids if isinstance(id_, str) and id_.isprintable()]

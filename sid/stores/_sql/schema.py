@@ -1,29 +1,24 @@
 """The tables, and their version."""
 
-import contextlib
+from collections.abc import Callable
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.schema import CreateIndex, CreateTable
-
-from sid.stores._codec import check_version
 
 SCHEMA_VERSION = 1
-# "sid" in ASCII.
-_SETUP_LOCK = 0x736964
 
-_METADATA = sa.MetaData()
-VERSION = sa.Table("sid_schema", _METADATA, sa.Column("version", sa.Integer, primary_key=True))
+METADATA = sa.MetaData()
+VERSION = sa.Table("sid_schema", METADATA, sa.Column("version", sa.Integer, primary_key=True))
 FAMILIES = sa.Table(
     "sid_families",
-    _METADATA,
+    METADATA,
     sa.Column("name", sa.Text, primary_key=True),
     # Seconds since the epoch.
     sa.Column("used_at", sa.Double, nullable=False, index=True),
 )
 DOCUMENTS = sa.Table(
     "sid_documents",
-    _METADATA,
+    METADATA,
     sa.Column("family", sa.Text),
     sa.Column("id", sa.Text),
     # A digest of `data_id`, which may be too long to index.
@@ -36,7 +31,7 @@ DOCUMENTS = sa.Table(
 )
 SHOWN = sa.Table(
     "sid_shown",
-    _METADATA,
+    METADATA,
     sa.Column("family", sa.Text),
     sa.Column("id", sa.Text),
     sa.Column("span_start", sa.Integer),
@@ -56,38 +51,12 @@ def whole_family(table: sa.Table) -> sa.ColumnElement[str]:
 
 sa.Index("ix_sid_documents_family", whole_family(DOCUMENTS))
 sa.Index("ix_sid_shown_family", whole_family(SHOWN))
+# On PostgreSQL, names with one prefix are neighbours only in this order. SQLite has no other.
+NAME_IN_BYTE_ORDER = FAMILIES.c.name.collate("C")
+NAME_INDEX = sa.Index("ix_sid_families_name_bytes", NAME_IN_BYTE_ORDER)
 
-
-def upsert(connection: sa.Connection, table: sa.Table) -> postgresql.Insert | sqlite.Insert:
-    return (sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert)(table)
-
-
-def prepare(connection: sa.Connection) -> None:
-    """Create the tables if need be. Any number of processes may do so at once."""
-    if _is_prepared(connection):
-        return
-    if connection.dialect.name == "sqlite":
-        # Readers then never wait for a writer. If this fails, another process is doing the same.
-        with contextlib.suppress(sa.exc.OperationalError):
-            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-    else:
-        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_SETUP_LOCK)))
-        # Whoever held the lock may have done it all, and be writing documents by now.
-        if _is_prepared(connection):
-            return
-    for table in _METADATA.tables.values():
-        connection.execute(CreateTable(table, if_not_exists=True))
-        for index in table.indexes:
-            connection.execute(CreateIndex(index, if_not_exists=True))
-    connection.execute(
-        upsert(connection, VERSION).on_conflict_do_nothing(), {"version": SCHEMA_VERSION}
-    )
-
-
-def _is_prepared(connection: sa.Connection) -> bool:
-    if not sa.inspect(connection).has_table(VERSION.name, connection.schema_for_object(VERSION)):
-        return False
-    version = connection.scalar(sa.select(sa.func.max(VERSION.c.version)))
-    if version is not None:
-        check_version(version, SCHEMA_VERSION, "the database")
-    return version is not None
+# Each dialect has its own class for `ON CONFLICT`.
+INSERTS: dict[str, Callable[[sa.Table], postgresql.Insert | sqlite.Insert]] = {
+    "postgresql": postgresql.insert,
+    "sqlite": sqlite.insert,
+}

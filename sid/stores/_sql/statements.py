@@ -1,0 +1,57 @@
+"""A family's statements. Each is built once, since building one costs more than running it."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from sid.stores._sql.schema import DOCUMENTS, FAMILIES, INSERTS, SHOWN, whole_family
+
+# Use keeps a family from going idle, but need not be written down every time.
+FRESH_SECONDS = 1.0
+
+_FAMILY = sa.bindparam("own", type_=sa.Text)
+_NOW = sa.bindparam("now", type_=sa.Double)
+_OWN_ROW = FAMILIES.c.name == _FAMILY
+
+
+def _among(column: sa.Column[str], *wanted: sa.ColumnElement[Any]) -> sa.Select[Any]:
+    values: sa.BindParameter[str] = sa.bindparam("values", expanding=True)
+    return sa.select(*wanted).where(column.table.c.family == _FAMILY, column.in_(values))
+
+
+_USED_AT = sa.select(FAMILIES.c.used_at).where(_OWN_ROW).scalar_subquery()
+_RECORD = (DOCUMENTS.c.id, DOCUMENTS.c.record, _USED_AT)
+
+IDS_BY_KEY = _among(DOCUMENTS.c.key, DOCUMENTS.c.key, DOCUMENTS.c.id)
+TAKEN_IDS = _among(DOCUMENTS.c.id, DOCUMENTS.c.id)
+RECORDS_BY_KEY = _among(DOCUMENTS.c.key, *_RECORD)
+RECORDS_BY_ID = _among(DOCUMENTS.c.id, *_RECORD)
+SPANS_BY_ID = _among(SHOWN.c.id, SHOWN.c.id, SHOWN.c.span_start, SHOWN.c.span_end)
+DATA_IDS = sa.select(DOCUMENTS.c.id, DOCUMENTS.c.data_id).where(whole_family(DOCUMENTS) == _FAMILY)
+# A family's row is written with its first document, and deleted with its last.
+EXISTS = sa.select(FAMILIES.c.used_at).where(_OWN_ROW)
+ADD_DOCUMENT = DOCUMENTS.insert()
+
+# These two lock the family's row: its writers queue there, and cannot deadlock later.
+TOUCH = FAMILIES.update().where(_OWN_ROW).values(used_at=_NOW)
+CREATE_OR_TOUCH = {
+    dialect: insert(FAMILIES)
+    .values(name=_FAMILY, used_at=_NOW)
+    .on_conflict_do_update(
+        index_elements=["name"],
+        set_={"used_at": _NOW},
+        where=FAMILIES.c.used_at < _NOW - sa.literal_column(str(FRESH_SECONDS)),
+    )
+    for dialect, insert in INSERTS.items()
+}
+
+_SPAN_OF_KNOWN_ID = sa.select(
+    DOCUMENTS.c.family,
+    DOCUMENTS.c.id,
+    sa.bindparam("start", type_=sa.Integer),
+    sa.bindparam("end", type_=sa.Integer),
+).where(DOCUMENTS.c.family == _FAMILY, DOCUMENTS.c.id == sa.bindparam("shown_id"))
+ADD_SPAN = {
+    dialect: insert(SHOWN).from_select(list(SHOWN.c), _SPAN_OF_KNOWN_ID).on_conflict_do_nothing()
+    for dialect, insert in INSERTS.items()
+}
