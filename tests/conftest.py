@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support.pgbouncer import Pgbouncer
 from support.postgres import Postgres
 
 settings.register_profile(
@@ -27,6 +28,12 @@ def data():
 def postgres():
     with Postgres() as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def pgbouncer(postgres):
+    with Pgbouncer(postgres) as pooler:
+        yield pooler
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

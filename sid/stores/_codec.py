@@ -59,8 +59,8 @@ def encode_record(record: Record, *, exact: bool = False) -> dict[str, Any]:
     return {
         "id": record.id,
         "data_id": _encode_data_id(record.data_id),
-        "document": encode(plain_dict(record.document, room=2)),
-        "origin": None if record.origin is None else encode(plain_dict(record.origin, room=2)),
+        "document": encode(plain_dict(record.document)),
+        "origin": None if record.origin is None else encode(plain_dict(record.origin)),
     }
 
 

@@ -28,11 +28,11 @@ def plain_metadata(metadata: Mapping[Any, Any] | None) -> dict[Any, Any]:
     Args:
         metadata: A hit's metadata, with values of any kind.
     """
-    return plain_dict(metadata, room=1)
+    return plain_dict(metadata, 1)
 
 
-def plain_dict(mapping: Mapping[Any, Any] | None, room: int) -> dict[Any, Any]:
-    """`room` multiplies the limits, so that a record can hold plain metadata unchanged."""
+def plain_dict(mapping: Mapping[Any, Any] | None, room: int = 2) -> dict[Any, Any]:
+    """`room` multiplies the limits. A record gets more, so that it holds plain metadata as is."""
     if type(mapping) is dict:
         copy = mapping.copy()
         for key, value in copy.items():

@@ -1,11 +1,14 @@
 import datetime
 import json
 import threading
+import traceback
 
 import pytest
 import sqlalchemy as sa
 from support.langchain_chat import LangGraphChat
 from support.llamaindex_chat import LlamaIndexChat
+from support.machine import free_port
+from support.sql import add, family, sql
 
 import sid
 from examples.scripted import read, references, search
@@ -17,39 +20,24 @@ def store(database_url):
 
 
 @pytest.fixture
-def engine(store):
-    return store._database.engine
-
-
-@pytest.fixture
-def statements(engine):
+def statements(store):
     """The thread of each statement that is executed."""
-    threads = []
+    threads, engine = [], store._database.engine
     sa.event.listen(
         engine, "before_cursor_execute", lambda *_: threads.append(threading.get_ident())
     )
     return threads
 
 
-def family(store, name="f"):
-    return sid.DocumentCache(store=store, family=name)
-
-
-def run(engine, statement):
-    with engine.begin() as connection:
-        result = connection.execute(sa.text(statement))
-        return result.all() if result.returns_rows else None
-
-
-def test_deleting_one_family_and_the_idle_ones(store, engine):
+def test_deleting_one_family_and_the_idle_ones(store, database_url):
     for name in ("gone", "idle", "read", "written"):
         family(store, name).add_document("d", {})
     store.delete_family("gone")
-    run(engine, "UPDATE sid_families SET used_at = used_at - 7200")
+    sql(database_url, "UPDATE sid_families SET used_at = used_at - 7200")
     family(store, "read").get_document("d")
     family(store, "written").add_document("e", {})
     assert store.delete_idle(datetime.timedelta(hours=1)) == 1
-    assert {row[0] for row in run(engine, "SELECT family FROM sid_documents")} == {
+    assert {row[0] for row in sql(database_url, "SELECT family FROM sid_documents")} == {
         "read",
         "written",
     }
@@ -61,20 +49,23 @@ def test_a_data_id_that_cannot_be_stored_is_refused_by_name(store):
     assert len(family(store).documents) == 0
 
 
-def test_records_are_json_under_a_version(store, engine, database_url):
+def test_records_are_json_under_a_version(store, database_url):
     family(store).add_document("d", {"content": "x"})
-    assert json.loads(run(engine, "SELECT record FROM sid_documents")[0][0])["document"] == {
+    assert json.loads(sql(database_url, "SELECT record FROM sid_documents")[0][0])["document"] == {
         "content": "x"
     }
-    run(engine, "UPDATE sid_schema SET version = 2")
+    sql(database_url, "UPDATE sid_schema SET version = 2")
     with pytest.raises(sid.StoreError, match=r"version 2.*upgrade"):
         family(sid.SqlStore(database_url)).get_document("d")
 
 
-def test_the_database_itself_refuses_a_second_owner_of_an_id(store, engine):
+def test_the_database_itself_refuses_a_second_owner_of_an_id(store, database_url):
     family(store).add_document("d", {})
-    with pytest.raises(sa.exc.IntegrityError):
-        run(engine, "INSERT INTO sid_documents SELECT family, id, 'k', '', '' FROM sid_documents")
+    with pytest.raises(Exception, match=r"(?i)unique constraint"):
+        sql(
+            database_url,
+            "INSERT INTO sid_documents SELECT family, id, 'k', '', '' FROM sid_documents",
+        )
 
 
 @pytest.mark.parametrize("new_chat", [LangGraphChat, LlamaIndexChat])
@@ -97,15 +88,15 @@ def rows_passed_over(plan):
 
 
 async def test_postgresql_reads_only_the_rows_asked_for_in_a_family_new_to_its_statistics(postgres):
-    store = sid.SqlStore(postgres.new_database())
+    store = sid.SqlStore(url := postgres.new_database())
     engine, plans = store._database.engine, []
     source = LangGraphChat.retriever_of(lambda query: [(f"{query} {n}", {}) for n in range(5)])
     await LangGraphChat(source, name="old", store=store).ask(search("first"))
 
     def fill(name, count):
         numbers = f"FROM generate_series(1, {count}) AS n"
-        run(engine, f"INSERT INTO sid_documents SELECT '{name}', n, n, '0', '' {numbers}")
-        run(engine, f"INSERT INTO sid_shown SELECT '{name}', n, 0, 1 {numbers}")
+        sql(url, f"INSERT INTO sid_documents SELECT '{name}', n, n, '0', '' {numbers}")
+        sql(url, f"INSERT INTO sid_shown SELECT '{name}', n, 0, 1 {numbers}")
 
     def explain(connection, cursor, statement, parameters, *_):
         if statement.startswith(("SELECT", "DELETE FROM sid_documents", "DELETE FROM sid_shown")):
@@ -113,7 +104,7 @@ async def test_postgresql_reads_only_the_rows_asked_for_in_a_family_new_to_its_s
             plans.append(cursor.fetchone()[0][0]["Plan"])
 
     fill("old", 20_000)
-    run(engine, "ANALYZE")
+    sql(url, "ANALYZE")
     fill("new", 1000)
     sa.event.listen(engine, "before_cursor_execute", explain)
     chat = LangGraphChat(source, name="new", store=store)
@@ -140,7 +131,34 @@ def test_a_database_that_is_down_and_then_returns(postgres):
     assert cache.to_model_facing_id("before") == id_
 
 
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgresql://me:hunter2@127.0.0.1:{port}/db",
+        "postgresql+asyncpg://me:hunter2@127.0.0.1:{port}/db",
+        "postgresql://me@127.0.0.1:{port}/db?password=hunter2",
+    ],
+)
+def test_a_password_is_never_printed(url):
+    store = sid.SqlStore(url.format(port=free_port()))
+    with pytest.raises(sid.StoreError) as caught:
+        add(family(store), "d")
+    printed = [repr(store), store.family("f").token, *traceback.format_exception(caught.value)]
+    assert "hunter2" not in str(printed)
+
+
+@pytest.mark.parametrize("url", ["me:hunter2@host", "postgresql://me:a@hunter2@127.0.0.1/db"])
+def test_nor_is_one_in_a_malformed_url(url):
+    with pytest.raises(ValueError, match="URL") as caught:
+        sid.SqlStore(url)
+    assert "hunter2" not in str(traceback.format_exception(caught.value))
+
+
 def test_bad_settings(tmp_path):
+    with pytest.raises(TypeError, match="URL or an SQLAlchemy engine"):
+        sid.SqlStore(tmp_path)
+    with pytest.raises(ValueError, match="schema must be"):
+        sid.SqlStore("postgresql://127.0.0.1/db", schema="é" * 32)
     with pytest.raises(ValueError, match="needs a file"):
         sid.SqlStore("sqlite://")
     with pytest.raises(ValueError, match="not mysql"):

@@ -1,6 +1,7 @@
 """Runs database calls away from the caller, who can then stop waiting for them."""
 
 import asyncio
+import contextlib
 import contextvars
 import functools
 import os
@@ -17,11 +18,44 @@ _Job = tuple[Callable[[], Any], Future[Any]]
 _IDLE_SECONDS = 10.0
 
 
+class _Worker(threading.Thread):
+    def __init__(self, idle: "list[_Worker]") -> None:
+        super().__init__(name="sid-sql", daemon=True)
+        self.inbox: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
+        self._idle = idle
+
+    def run(self) -> None:
+        while self._serve_one():
+            pass
+
+    def _serve_one(self) -> bool:
+        try:
+            job = self.inbox.get(timeout=_IDLE_SECONDS)
+        except queue.Empty:
+            try:
+                self._idle.remove(self)
+            except ValueError:
+                return True  # A caller has just taken this thread.
+            return False
+        if job is None:
+            return False
+        future = job[1]
+        try:
+            report = functools.partial(future.set_result, job[0]())
+        except BaseException as error:
+            report = functools.partial(future.set_exception, error)
+        # Once the caller wakes, this thread must be free and must not keep the store alive.
+        del job
+        self._idle.append(self)
+        report()
+        return True
+
+
 class Background:
     """One process's threads. Unlike an executor's, a stuck one cannot keep it from exiting."""
 
     def __init__(self) -> None:
-        self._idle: list[queue.SimpleQueue[_Job]] = []
+        self._idle: list[_Worker] = []
         self._loop: asyncio.AbstractEventLoop | None = None
         # Reentrant, since the garbage collector may close a store at any point.
         self._lock = threading.RLock()
@@ -31,36 +65,21 @@ class Background:
         if is_async:
             return asyncio.run_coroutine_threadsafe(greenlet_spawn(call), self.loop)
         try:
-            inbox = self._idle.pop()
+            worker = self._idle.pop()
         except IndexError:
-            inbox = queue.SimpleQueue()
-            threading.Thread(target=self._serve, args=[inbox], name="sid-sql", daemon=True).start()
+            worker = _Worker(self._idle)
+            worker.start()
         future: Future[_T] = Future()
         future.set_running_or_notify_cancel()
         # An engine's listeners may read the caller's context, to pick a tenant.
-        inbox.put((functools.partial(contextvars.copy_context().run, call), future))
+        worker.inbox.put((functools.partial(contextvars.copy_context().run, call), future))
         return future
 
-    def _serve(self, inbox: queue.SimpleQueue[_Job]) -> None:
-        while True:
-            try:
-                self._run_next(inbox)
-            except queue.Empty:
-                try:
-                    return self._idle.remove(inbox)
-                except ValueError:
-                    continue  # A caller has just taken this thread.
-
-    def _run_next(self, inbox: queue.SimpleQueue[_Job]) -> None:
-        call, future = inbox.get(timeout=_IDLE_SECONDS)
-        try:
-            report = functools.partial(future.set_result, call())
-        except BaseException as error:
-            report = functools.partial(future.set_exception, error)
-        # Once the caller wakes, this thread must be free and must not keep the store alive.
-        del call
-        self._idle.append(inbox)
-        report()
+    def stop_idle_threads(self) -> None:
+        with contextlib.suppress(IndexError):
+            while worker := self._idle.pop():
+                worker.inbox.put(None)
+                worker.join()
 
     @property
     def loop(self) -> asyncio.AbstractEventLoop:

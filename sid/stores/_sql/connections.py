@@ -125,6 +125,8 @@ def _before_fork() -> None:
     # child holds its parent's file locks, and the parent would delete the log under it.
     GATE.shut()
     _close_all()
+    # Python warns about a fork in a process with threads.
+    background().stop_idle_threads()
     _HANDOVER.prepare({each.path for each in _all_open() if each.path})
 
 

@@ -35,6 +35,9 @@ def full_url(address: str | sa.URL) -> sa.URL:
         raise ValueError(
             "SqlStore needs a URL such as sqlite:///sid.db or postgresql://user@host/database"
         ) from None
+    if "@" in (url.host or ""):
+        # The rest of the password has been taken for the host, which errors would print.
+        raise ValueError("an '@' in a URL's password must be written as %40")
     if url.drivername in ("postgresql", "postgres"):
         url = url.set(drivername="postgresql+psycopg")
     check_supported(url)

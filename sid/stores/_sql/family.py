@@ -13,9 +13,10 @@ from sid._spans import Span, insert
 from sid.stores._allocator import allocate
 from sid.stores._codec import decode, decode_record, digest, encode_record, reading
 from sid.stores._family import Draft, Family, Record
+from sid.stores._plain import plain_dict
 from sid.stores._sql import statements
 from sid.stores._sql.database import Database
-from sid.stores._sql.operation import start_writing
+from sid.stores._sql.locking import write_unless_busy
 
 # Enough that one query finds free ids until the id space is a quarter full.
 _FIRST_PROBES = 8
@@ -33,6 +34,15 @@ class SqlFamily(Family):
     def candidate_ids(self, data_id: Hashable) -> Iterator[str]:
         # Each process has a stream of its own, and none knows how far the others have got.
         return self.id_stream.derived(digest(data_id))
+
+    def add_all(self, documents: Mapping[Hashable, Mapping[str, Any]]) -> list[str]:
+        # Made plain first, since not every value can be copied.
+        return super().add_all(
+            {
+                data_id: plain_dict(dict(document)) if isinstance(document, Mapping) else document
+                for data_id, document in documents.items()
+            }
+        )
 
     def claim(self, drafts: Sequence[Draft]) -> list[str]:
         keys = [digest(draft.data_id) for draft in drafts]
@@ -79,9 +89,8 @@ class SqlFamily(Family):
     def _records(self, query: sa.Executable, values: list[str]) -> dict[str, Record]:
         def work(connection: sa.Connection) -> list[Any]:
             rows = self._rows(connection, query, values)
-            if rows and time.time() - (rows[0][2] or 0) > statements.FRESH_SECONDS:
-                start_writing(connection)
-                connection.execute(statements.TOUCH, self._now())
+            if rows and not _is_fresh(rows[0].used_at):
+                write_unless_busy(connection, statements.TOUCH_UNLESS_LOCKED, self._now())
             return rows
 
         records = {}
@@ -156,3 +165,7 @@ class SqlFamily(Family):
 def _plausible(ids: Iterable[str]) -> list[str]:
     # These come from a model, and the driver would refuse NUL or a surrogate.
     return [id_ for id_ in ids if isinstance(id_, str) and id_.isprintable()]
+
+
+def _is_fresh(used_at: object) -> bool:
+    return isinstance(used_at, float) and time.time() - used_at <= statements.FRESH_SECONDS

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from sid.stores._sql.background import background
 from sid.stores._sql.connections import GATE, Connections
 from sid.stores._sql.engines import cut_short, milliseconds
+from sid.stores._sql.locking import execute_directly
 
 _T = TypeVar("_T")
 
@@ -64,8 +65,9 @@ class Operation:
             try:
                 connection = stack.enter_context(self._begun())
             except _Stale:
-                # The server has restarted or hung up, so the other idle ones are no better.
+                # The server has restarted or is cut off, so the other idle ones are no better.
                 self._connections.pool.dispose()
+                self._check_time()
                 connection = stack.enter_context(self._begun(may_be_stale=False))
             yield connection
             self._check_time()
@@ -83,7 +85,7 @@ class Operation:
                 connection = sa.Connection(self._engine, pooled)
                 self._begin(connection)
             except Exception as error:
-                if may_be_stale and not self._is_abandoned:
+                if may_be_stale:
                     raise _Stale from error
                 raise
             yield connection
@@ -129,16 +131,3 @@ class Operation:
 
 class _Stale(Exception):
     """A connection failed before any work was done on it."""
-
-
-def execute_directly(connection: sa.Connection, *statements: str) -> None:
-    cursor = connection.connection.cursor()
-    for statement in statements:
-        cursor.execute(statement)
-    cursor.close()
-
-
-def start_writing(connection: sa.Connection) -> None:
-    """Wait for SQLite's write lock, which it refuses at once to a transaction that has read."""
-    if connection.dialect.name == "sqlite":
-        execute_directly(connection, "COMMIT", "BEGIN IMMEDIATE")

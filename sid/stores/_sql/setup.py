@@ -8,7 +8,7 @@ from sqlalchemy.schema import CreateIndex, CreateSchema, CreateTable
 
 from sid._errors import StoreError
 from sid.stores._codec import check_version
-from sid.stores._sql.operation import execute_directly, start_writing
+from sid.stores._sql.locking import execute_directly, start_writing
 from sid.stores._sql.schema import INSERTS, METADATA, NAME_INDEX, SCHEMA_VERSION, VERSION
 
 # "sid" in ASCII.

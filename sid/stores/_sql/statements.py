@@ -20,7 +20,7 @@ def _among(column: sa.Column[str], *wanted: sa.ColumnElement[Any]) -> sa.Select[
 
 
 _USED_AT = sa.select(FAMILIES.c.used_at).where(_OWN_ROW).scalar_subquery()
-_RECORD = (DOCUMENTS.c.id, DOCUMENTS.c.record, _USED_AT)
+_RECORD = (DOCUMENTS.c.id, DOCUMENTS.c.record, _USED_AT.label("used_at"))
 
 IDS_BY_KEY = _among(DOCUMENTS.c.key, DOCUMENTS.c.key, DOCUMENTS.c.id)
 TAKEN_IDS = _among(DOCUMENTS.c.id, DOCUMENTS.c.id)
@@ -32,6 +32,9 @@ DATA_IDS = sa.select(DOCUMENTS.c.id, DOCUMENTS.c.data_id).where(whole_family(DOC
 EXISTS = sa.select(FAMILIES.c.used_at).where(_OWN_ROW)
 ADD_DOCUMENT = DOCUMENTS.insert()
 
+# Whoever has the row locked is touching it, or deleting it.
+_UNLOCKED = sa.select(FAMILIES.c.name).where(_OWN_ROW).with_for_update(skip_locked=True)
+TOUCH_UNLESS_LOCKED = FAMILIES.update().where(FAMILIES.c.name.in_(_UNLOCKED)).values(used_at=_NOW)
 # These two lock the family's row: its writers queue there, and cannot deadlock later.
 TOUCH = FAMILIES.update().where(_OWN_ROW).values(used_at=_NOW)
 CREATE_OR_TOUCH = {

@@ -13,7 +13,7 @@ from sid.stores._family import KEY_SEPARATOR, Family, keyed_name
 from sid.stores._sql.database import Database, Settings
 from sid.stores._sql.engines import check_supported, full_url, public_name
 from sid.stores._sql.family import SqlFamily
-from sid.stores._sql.operation import start_writing
+from sid.stores._sql.locking import start_writing
 from sid.stores._sql.schema import DOCUMENTS, FAMILIES, NAME_IN_BYTE_ORDER, SHOWN, whole_family
 
 _T = TypeVar("_T")
