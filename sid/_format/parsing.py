@@ -1,5 +1,6 @@
 """Finds the intact views in a text. Anything torn or inconsistent is not a view."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,10 +8,13 @@ from typing import NamedTuple
 from sid._format.rendering import CUT_END, CUT_START, escape, unescape
 from sid._spans import Span
 
+VIEW_START = '<doc id="'
+
+_ID = re.compile(rf'{VIEW_START}([^"#<>]+)')
 _NUMBER = r"(0|[1-9][0-9]{0,9})"
 # Text and values are escaped, so no part of an element can run past the next `<`.
 _ELEMENT = re.compile(
-    rf'<doc id="([^"#<>]+)(?:#{_NUMBER}:{_NUMBER})?" doc_length={_NUMBER}((?: [^<>]*)?)>\n'
+    rf'{_ID.pattern}(?:#{_NUMBER}:{_NUMBER})?" doc_length={_NUMBER}((?: [^<>]*)?)>\n'
     r"([^<>]*)\n</doc>"
 )
 _MARKER = re.compile(rf'\[seen: "#{_NUMBER}:{_NUMBER}"\]')
@@ -40,6 +44,24 @@ def parse_views(text: str) -> Iterator[ParsedView]:
     for match in _ELEMENT.finditer(text):
         if view := _parse(match):
             yield view
+
+
+def first_id(text: str) -> str | None:
+    """The id in the first opening tag, whether or not its view is intact."""
+    match = _ID.search(text)
+    return match[1] if match else None
+
+
+def split_outside_views(text: str, separator: str) -> list[str]:
+    """Cut `text` before each `separator` that is not inside a view. The pieces join to `text`."""
+    cuts, searched, is_inside = [0], 0, False
+    while (at := text.find(separator, searched + 1)) >= 0:
+        if (tag := text.rfind("<", searched, at)) >= 0:
+            is_inside = text.startswith(VIEW_START, tag)
+        if not is_inside:
+            cuts.append(at)
+        searched = at
+    return [text[start:end] for start, end in itertools.pairwise([*cuts, len(text)])]
 
 
 def _parse(match: re.Match[str]) -> ParsedView | None:

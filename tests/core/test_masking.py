@@ -1,10 +1,18 @@
+import gc
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.checker import count_true_markers
+from support.views import view_of
 
 import sid
-from sid._format.parsing import parse_views
+from sid._format import masking
+from sid._format.parsing import parse_views, split_outside_views
+from sid._format.reads import answers_read
 
 TEXT = "".join(f'{n} <a> & "é" [seen: ... \n' for n in range(400))
 
@@ -120,3 +128,121 @@ def test_bad_arguments():
         sid.mask_repeats("one text")
     with pytest.raises(TypeError, match=r"texts\[1\]"):
         sid.mask_repeats(["a", None])
+    with pytest.raises(TypeError, match=r"texts\[0\]"):
+        sid.mask_repeats([[{"type": "text"}]])
+    with pytest.raises(ValueError, match="restarts"):
+        sid.mask_repeats(["a"], restarts=[-1])
+
+
+def test_nothing_before_a_restart_counts_as_seen():
+    (view,) = views((0, 200))
+    masked = sid.mask_repeats([view, view, "A summary.", view, view, view], restarts=[5, 2])
+    assert ["[seen" in text for text in masked] == [False, True, False, False, True, False]
+
+
+def afresh(texts, **options):
+    with mock.patch.object(masking, "_recent", masking._RecentPasses()):
+        return sid.mask_repeats(texts, **options)
+
+
+POOL = [
+    *views((0, 200), (100, 400), (150, 180), (3900, 4300), (4000, 4200), (0, 4500)),
+    *views((50, 300), text="x" * len(TEXT)),
+    "\n".join(views((300, 600), (0, 350))),
+    views((0, 200))[0][:150],
+    "No view.",
+]
+indices = st.sets(st.integers(0, 12), max_size=2)
+changes = st.tuples(
+    st.sampled_from(["append", "append", "cut end", "cut start", "replace"]),
+    st.integers(0, 12),
+    st.lists(st.sampled_from(POOL), min_size=1, max_size=4),
+    st.none() | st.tuples(indices, indices, st.sampled_from([10, 100])),
+)
+
+
+@settings(max_examples=300)
+@given(st.lists(changes, max_size=12), st.sampled_from([12_000, 24_000_000]))
+def test_resuming_gives_what_a_fresh_run_gives(changes, limit):
+    texts, options = [], {}
+    with mock.patch.object(masking, "_MAX_KEPT_BYTES", limit):
+        for change, at, new, new_options in changes:
+            texts = {
+                "append": texts + new,
+                "cut end": texts[:at],
+                "cut start": texts[at:],
+                "replace": texts[:at] + new + texts[at + len(new) :],
+            }[change]
+            if new_options:
+                names = ("verbatim", "restarts", "min_seen_overlap")
+                options = dict(zip(names, new_options, strict=True))
+            masked = sid.mask_repeats(texts, **options)
+            assert masked == afresh(texts, **options)
+            masked.clear()
+
+
+def history(name, turns, size=300):
+    return [view_of(f"{name} {n // 2} ".ljust(size, "é"), f"{name}{n // 2}") for n in range(turns)]
+
+
+def test_only_what_is_new_is_parsed():
+    histories = [history(name, 52) for name in "ab"]
+    for texts in histories:
+        sid.mask_repeats(["At 9:00.", *texts[:50], view_of("For this call only.")])
+    with mock.patch.object(masking, "parse_views", wraps=parse_views) as parse:
+        for texts in histories:
+            sid.mask_repeats(["At 9:01.", *(text.encode().decode() for text in texts)])
+    assert [call.args[0] for call in parse.call_args_list] == histories[0][50:] + histories[1][50:]
+
+
+def test_threads_that_share_a_history_each_get_their_own_result():
+    shared = history("t", 30)
+    prompts = [shared + history("tu"[n % 2], n % 7) + shared[n % 5 :: 9] for n in range(400)]
+    with ThreadPoolExecutor(8) as pool:
+        masked = list(pool.map(sid.mask_repeats, prompts))
+    assert masked == list(map(afresh, prompts))
+
+
+@pytest.mark.parametrize(
+    ("conversations", "turns", "size"), [(30, 20, 3000), (1, 900, 3000), (8, 600, 1), (900, 1, 1)]
+)
+def test_what_is_kept_stays_within_its_limit(monkeypatch, conversations, turns, size):
+    monkeypatch.setattr(masking, "_recent", masking._RecentPasses())
+    monkeypatch.setattr(masking, "_MAX_KEPT_BYTES", 1_000_000)
+    tracemalloc.start()
+    try:
+        for name in range(conversations):
+            sid.mask_repeats(history(f"{name}-", turns, size))
+        gc.collect()
+        kept, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert 100_000 < kept < 1_000_000
+
+
+def test_a_text_is_split_only_outside_its_views():
+    pieces = ["a", "\n- b " + view_of("c\n- d\n- e"), "\n- f", "\n- g"]
+    assert split_outside_views("".join(pieces), "\n- ") == pieces
+
+
+SEARCH, OPEN = ("1", "search", {"query": "004218"}), ("2", "open", {"id": "[004218#0:9]"})
+
+
+@pytest.mark.parametrize(
+    ("call_id", "calls", "expected"),
+    [
+        ("2", [SEARCH, OPEN], True),
+        ("1", [SEARCH, OPEN], False),
+        ("open", [SEARCH, OPEN], True),
+        ("search", [SEARCH, OPEN], False),
+        (None, [SEARCH, OPEN], True),
+        (None, [SEARCH], False),
+        ("2", [("2", "open", '{"id": 4218, "query": "fees"}')], True),
+        ("2", [("2", "fetch", {"id": "page-7"})], False),
+        ("2", [("2", "read", {"input": "004218"})], True),
+        ("2", [("2", "search", {"query": "fees"}), OPEN], True),
+        ("2", [], False),
+    ],
+)
+def test_a_read_is_known_however_results_are_paired_with_calls(call_id, calls, expected):
+    assert answers_read(view_of("Text."), call_id, calls) is expected
