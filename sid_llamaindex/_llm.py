@@ -8,11 +8,12 @@ from typing import Any, TypeVar, cast
 from llama_index.core.base.llms.types import LLMMetadata
 from llama_index.core.llms import LLM
 from llama_index.core.llms.function_calling import FunctionCallingLLM
-from llama_index.core.llms.loading import load_llm
+from llama_index.core.llms.structured_llm import StructuredLLM
 from llama_index.core.prompts import BasePromptTemplate
-from pydantic import SerializeAsAny
+from pydantic import SerializeAsAny, computed_field
 
-from sid._providers import drops_context
+from sid._providers import should_mask
+from sid_llamaindex._loading import class_path, rebuild
 from sid_llamaindex._masking import MaskingTemplate, mask_messages, mask_text
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -38,7 +39,9 @@ def _forward(method: _F) -> _F:
     position = parameters.index(keyword) if keyword else None
 
     def call(self: "SidLLM", /, *args: Any, **kwargs: Any) -> Any:
-        if self._masks():
+        # `structured_predict` may be given its `llm_kwargs` by position.
+        passed = dict(zip(parameters, args, strict=False)) | kwargs
+        if keyword and should_mask(self.mask, self.llm, passed, LLM):
             args = tuple(_masked(arg) if i == position else arg for i, arg in enumerate(args))
             kwargs = {key: _masked(arg) if key == keyword else arg for key, arg in kwargs.items()}
         return getattr(self.llm, name)(*args, **kwargs)
@@ -53,25 +56,57 @@ def _forward(method: _F) -> _F:
 class SidLLM(FunctionCallingLLM):
     """Any LLM, with repeats in its prompts masked on the way to it.
 
-    Set `mask=False` if the provider may drop earlier messages on its side.
+    Args:
+        llm: The LLM, whose attributes can be read and set on this one. A structured LLM stays a
+            structured LLM, with the masking inside it.
+        mask: Forces or forbids masking. By default it is on where the prompt arrives whole.
+        settings: Attributes to set on `llm`.
     """
 
     llm: SerializeAsAny[LLM]
-    mask: bool = True
+    mask: bool | None = None
 
-    def __init__(self, llm: LLM | dict[str, Any], *, mask: bool = True, **settings: Any) -> None:
-        inner = load_llm(llm) if isinstance(llm, dict) else llm
-        if not isinstance(inner, LLM):
-            raise TypeError(f"SidLLM wraps a LlamaIndex LLM, not {type(inner).__name__}")
-        super().__init__(llm=inner, mask=mask, **{n: getattr(inner, n) for n in LLM.model_fields})
+    def __new__(cls, llm: Any = None, **options: Any) -> Any:
+        # Engines look for this very class, to return an object in place of a text.
+        if isinstance(llm, StructuredLLM):
+            return llm.model_copy(update={"llm": cls(llm.llm, **options)})
+        return super().__new__(cls)
+
+    def __init__(
+        self, llm: LLM | dict[str, Any], *, mask: bool | None = None, **settings: Any
+    ) -> None:
+        path = settings.pop("llm_class", None)
+        if isinstance(llm, dict):
+            # Version 1 has no `llm_class`, and its `True` left the choice to us.
+            llm, mask = rebuild(llm, path), None if mask and not path else mask
+        if not isinstance(llm, LLM):
+            raise TypeError(f"SidLLM wraps a LlamaIndex LLM, not {type(llm).__name__}")
+        if isinstance(llm, SidLLM):
+            mask = llm.mask if mask is None else mask
+            llm = llm.llm
+        shared = {name: settings.get(name, getattr(llm, name)) for name in LLM.model_fields}
+        super().__init__(llm=llm, mask=mask, **shared)
         for name, value in settings.items():
-            setattr(self, name, value)
+            setattr(llm, name, getattr(self, name) if name in shared else value)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or name in self.__private_attributes__ or "llm" not in vars(self):
+            return super().__getattr__(name)  # type: ignore[misc]
+        return getattr(self.llm, name)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        # Engines set `callback_manager` on the LLM that they are given.
-        if name in LLM.model_fields:
+        is_ours = name in type(self).model_fields or name.startswith("_")
+        # Both have an LLM's own fields, such as the `callback_manager` that engines set.
+        if name in LLM.model_fields or not is_ours:
             setattr(self.llm, name, value)
-        super().__setattr__(name, value)
+        if is_ours:
+            super().__setattr__(name, value)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def llm_class(self) -> str:
+        """Stored, so that `from_json` can find the provider."""
+        return class_path(self.llm)
 
     @classmethod
     def class_name(cls) -> str:
@@ -80,12 +115,6 @@ class SidLLM(FunctionCallingLLM):
     @property
     def metadata(self) -> LLMMetadata:
         return self.llm.metadata
-
-    def _masks(self) -> bool:
-        extra = getattr(self.llm, "additional_kwargs", None) or {}
-        return self.mask and not drops_context(
-            lambda name: extra.get(name) or getattr(self.llm, name, None)
-        )
 
     chat = _forward(LLM.chat)
     achat = _forward(LLM.achat)

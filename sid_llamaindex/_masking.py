@@ -1,24 +1,27 @@
 """Masks repeats in chat messages, and in the prompt templates that make them."""
 
-import itertools
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from llama_index.core.base.llms.base import BaseLLM
-from llama_index.core.base.llms.types import ChatMessage, MessageRole, TextBlock, ToolCallBlock
+from llama_index.core.base.llms.types import ChatMessage, MessageRole
 from llama_index.core.prompts import BasePromptTemplate
 
 from sid import mask_repeats
-from sid._agents.tools import READ
+from sid._copying import with_field
+from sid._format.parsing import split_outside_views
+from sid._format.reads import answers_read
 
-_REACT_ACTION = re.compile(r"^Action: *(\S+)", re.MULTILINE)
-# ReAct joins the steps of a finished turn into one message. No view can hold this, as it has `<`.
-_REACT_RESULT = re.compile(r"^(?=Observation: <doc )", re.MULTILINE)
+_RESULT_ROLES = (MessageRole.TOOL, MessageRole.FUNCTION)
+# ReAct and CodeAct write calls and results as text. ReAct joins a finished turn into one message.
+_OBSERVATION = "\nObservation: "
+_WRITTEN_RESULTS = (_OBSERVATION, "Observation: ", "Result of executing")
+_WRITTEN_CALL = re.compile(r"Action: *(\S*)")
 
 
 class Prompt(NamedTuple):
-    """The texts in which a model can have been shown views."""
+    """The texts in which a model can have been shown views, as `mask_repeats` takes them."""
 
     texts: list[str]
     # For each text, the index of its message and of the block that it is part of.
@@ -27,57 +30,101 @@ class Prompt(NamedTuple):
 
     @classmethod
     def of(cls, messages: Sequence[ChatMessage]) -> "Prompt":
-        prompt = cls([], [], set())
-        read_calls: set[str | None] = set()
+        prompt = texts, places, verbatim = cls([], [], set())
+        calls: list[Any] = []
         for index, message in enumerate(messages):
-            is_tool = message.role == MessageRole.TOOL
-            answers_read = is_tool and message.additional_kwargs.get("tool_call_id") in read_calls
-            calls = _tool_calls(message)
+            fields = message.__dict__
+            extras = fields["additional_kwargs"]
+            made = (
+                list(map(_provider_call, extras["tool_calls"] or ()))
+                if "tool_calls" in extras
+                else []
+            )
+            written = []
+            # Blocks are told apart by name, as `isinstance` on a pydantic class is slow.
+            for place, block in enumerate(fields["blocks"]):
+                block = block.__dict__
+                if (kind := block["block_type"]) == "text":
+                    written.append((place, block["text"]))
+                elif kind == "tool_call":
+                    made.append((block["tool_call_id"], block["tool_name"], block["tool_kwargs"]))
             # Some providers send a message's tool calls and drop its text.
-            for place, block in enumerate(() if calls else message.blocks):
-                if isinstance(block, TextBlock):
-                    prompt._add(block.text, (index, place), answers_read)
-            for call_id, name in calls:
-                (read_calls.add if name == READ else read_calls.discard)(call_id)
+            if made:
+                calls = made
+                continue
+            is_result = fields["role"] in _RESULT_ROLES
+            for place, text in written:
+                if is_result:
+                    if answers_read(text, extras.get("tool_call_id"), calls):
+                        verbatim.add(len(texts))
+                elif _OBSERVATION in text or text.startswith(_WRITTEN_RESULTS):
+                    prompt._add_steps(text, (index, place))
+                    continue
+                texts.append(text)
+                places.append((index, place))
         return prompt
 
-    def _add(self, block_text: str, place: tuple[int, int], answers_read: bool) -> None:
-        for text in filter(None, _REACT_RESULT.split(block_text)):
-            before = self.texts[-1] if self.texts and _REACT_RESULT.match(text) else ""
-            if answers_read or _REACT_ACTION.findall(before)[-1:] == [READ]:
-                self.verbatim.add(len(self.texts))
-            self.texts.append(text)
+    def _add_steps(self, text: str, place: tuple[int, int]) -> None:
+        texts = self.texts
+        for step in split_outside_views(text, _OBSERVATION):
+            if texts and step.startswith(_WRITTEN_RESULTS) and _follows_read(step, texts[-1]):
+                self.verbatim.add(len(texts))
+            texts.append(step)
             self.places.append(place)
 
 
-def _tool_calls(message: ChatMessage) -> list[tuple[str | None, str]]:
-    calls = [(b.tool_call_id, b.tool_name) for b in message.blocks if isinstance(b, ToolCallBlock)]
-    # Older integrations keep calls here, in their provider's own shape.
-    for call in message.additional_kwargs.get("tool_calls") or ():
-        name = _part(_part(call, "function") or call, "name") or _part(call, "tool_name")
-        calls.append((_part(call, "id") or _part(call, "tool_id"), name))
-    return calls
+def _follows_read(result: str, before: str) -> bool:
+    start = before.rfind("Action:")
+    if start < 0 and (start := before.rfind("<execute>")) < 0:
+        return False
+    name = call[1] if (call := _WRITTEN_CALL.match(before, start)) else None
+    # Code may pass the id by position.
+    return answers_read(result, None, [(None, name, {"id": before[start:]})])
 
 
-def _part(call: Any, name: str) -> Any:
-    return call.get(name) if isinstance(call, dict) else getattr(call, name, None)
+def _provider_call(call: Any) -> tuple[str | None, str | None, Any]:
+    """Older integrations keep calls in `additional_kwargs`, in their provider's own shape."""
+    function = _part(call, "function") or call
+    return (
+        _part(call, "id", "tool_id", "toolUseId"),
+        _part(function, "name", "tool_name"),
+        _part(function, "arguments", "input", "args", "tool_kwargs") or "",
+    )
+
+
+def _part(call: Any, *names: str) -> Any:
+    fields = call if isinstance(call, dict) else getattr(call, "__dict__", {})
+    for name in names:
+        if name in fields:
+            return fields[name]
+    return None
 
 
 def mask_messages(messages: Sequence[ChatMessage]) -> list[ChatMessage]:
     result = list(messages)
-    prompt = Prompt.of(result)
-    masked = zip(prompt.places, mask_repeats(prompt.texts, verbatim=prompt.verbatim), strict=True)
-    for (index, place), parts in itertools.groupby(masked, key=lambda part: part[0]):
-        blocks = list(result[index].blocks)
-        block = blocks[place].model_copy(update={"text": "".join(text for _, text in parts)})
-        if block != blocks[place]:
-            blocks[place] = block
-            result[index] = result[index].model_copy(update={"blocks": blocks})
+    texts, places, verbatim = Prompt.of(result)
+    masked = mask_repeats(texts, verbatim=verbatim)
+    end = 0
+    for start in [at for at, text in enumerate(texts) if masked[at] is not text]:
+        if start < end:
+            continue
+        # A block's text may be in several steps.
+        index, place = where = places[start]
+        end = start + 1
+        while start and places[start - 1] == where:
+            start -= 1
+        while end < len(places) and places[end] == where:
+            end += 1
+        blocks = result[index].blocks.copy()
+        blocks[place] = with_field(blocks[place], "text", "".join(masked[start:end]))
+        result[index] = with_field(result[index], "blocks", blocks)
     return result
 
 
 def mask_text(text: str) -> str:
-    return mask_repeats([text])[0]
+    prompt = Prompt([], [], set())
+    prompt._add_steps(text, (0, 0))
+    return "".join(mask_repeats(prompt.texts, verbatim=prompt.verbatim))
 
 
 class MaskingTemplate(BasePromptTemplate):

@@ -1,14 +1,30 @@
-"""The OpenAI and Anthropic wire formats, on a mock transport, with replies from a script."""
+"""Providers' wire formats, on a mock transport or on loopback, with replies from a script."""
 
+import contextlib
+import copy
 import json
+import threading
 import uuid
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+_PROMPT_KEYS = ("system", "systemInstruction", "instructions", "messages", "contents", "input")
+_TEXT_KEYS = (
+    *("content", "text", "parts", "output", "result"),
+    *("toolResult", "functionResponse", "response"),
+)
 
 
 class Provider:
     """`http` is the client's HTTP library. `requests` holds each body that was sent."""
 
-    def __init__(self, script, http):
+    def __init__(self, script, http=None):
         self.script, self.requests, self._http = script, [], http
+
+    def on(self, http):
+        """The same provider, for a client with this HTTP library."""
+        twin = copy.copy(self)
+        twin._http = http
+        return twin
 
     def client(self):
         return self._http.Client(transport=self._http.MockTransport(self._respond))
@@ -16,26 +32,58 @@ class Provider:
     def async_client(self):
         return self._http.AsyncClient(transport=self._http.MockTransport(self._respond))
 
+    @contextlib.contextmanager
+    def serving(self):
+        """On loopback, at `url`, for clients that take no transport."""
+        answer = self._answer
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self):
+                kind, text = answer(self.path, self.rfile.read(int(self.headers["content-length"])))
+                self.send_response(200)
+                self.send_header("content-type", kind)
+                self.send_header("content-length", str(len(text.encode())))
+                self.end_headers()
+                self.wfile.write(text.encode())
+
+            def log_message(self, *_):
+                pass
+
+        with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+            self.url = f"http://127.0.0.1:{server.server_port}"
+            threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+            try:
+                yield self
+            finally:
+                server.shutdown()
+
     def _respond(self, request):
-        body = json.loads(request.content)
+        kind, text = self._answer(request.url.path, request.content)
+        return self._http.Response(200, text=text, headers={"content-type": kind})
+
+    def _answer(self, path, content):
+        body = json.loads(content)
         self.requests.append(body)
-        text, calls = self.script.reply(list(_texts(body["messages"])))
-        speak = _anthropic if request.url.path.endswith("/messages") else _openai
+        text, calls = self.script.reply([t for key in _PROMPT_KEYS for t in _texts(body.get(key))])
+        speak = next(speak for part, speak in _FORMATS.items() if part in path)
         whole, events = speak(text, [(uuid.uuid4().hex, *call) for call in calls])
-        if not body.get("stream"):
-            return self._http.Response(200, json=whole)
-        stream = "".join(
+        if not (body.get("stream") and events):
+            return "application/json", json.dumps(whole)
+        return "text/event-stream", "".join(
             (f"event: {e['type']}\n" if "type" in e else "") + f"data: {json.dumps(e)}\n\n"
             for e in events
         )
-        return self._http.Response(200, text=stream, headers={"content-type": "text/event-stream"})
 
 
 def _texts(content):
     if isinstance(content, str):
         yield content
-    for part in content if isinstance(content, list) else ():
-        yield from _texts(part.get("content") or part.get("text"))
+    elif isinstance(content, list):
+        for part in content:
+            yield from _texts(part)
+    elif isinstance(content, dict):
+        for key in _TEXT_KEYS:
+            yield from _texts(content.get(key))
 
 
 def _openai(text, calls):
@@ -85,3 +133,49 @@ def _anthropic(text, calls):
 
 def _pieces(text):
     return [text[:3], text[3:]]
+
+
+def _responses(text, calls):
+    content = [{"type": "output_text", "text": text, "annotations": []}]
+    output = [
+        {"type": "function_call", "call_id": id_, "name": name, "arguments": json.dumps(arguments)}
+        for id_, name, arguments in calls
+    ] or [{"type": "message", "id": "msg_1", "role": "assistant", "content": content}]
+    usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
+    usage["output_tokens_details"] = {"reasoning_tokens": 0}
+    return {"id": f"resp_{uuid.uuid4().hex}", "model": "m", "output": output, "usage": usage}, None
+
+
+def _ollama(text, calls):
+    """Its calls have no ids."""
+    tool_calls = [{"function": {"name": name, "arguments": args}} for _, name, args in calls]
+    message = {"role": "assistant", "content": text, "tool_calls": tool_calls}
+    return {"model": "m", "done": True, "done_reason": "stop", "message": message}, None
+
+
+def _bedrock(text, calls):
+    uses = [{"toolUse": {"toolUseId": i, "name": name, "input": args}} for i, name, args in calls]
+    return {
+        "output": {"message": {"role": "assistant", "content": uses or [{"text": text}]}},
+        "stopReason": "tool_use" if calls else "end_turn",
+        "usage": {"inputTokens": 1, "outputTokens": 1, "totalTokens": 2},
+        "metrics": {"latencyMs": 1},
+    }, None
+
+
+def _gemini(text, calls):
+    """Nor have these."""
+    parts = [{"functionCall": {"name": name, "args": args}} for _, name, args in calls]
+    content = {"role": "model", "parts": parts or [{"text": text}]}
+    return {"candidates": [{"content": content, "finishReason": "STOP"}]}, None
+
+
+_FORMATS = {
+    "/chat/completions": _openai,
+    "/responses": _responses,
+    "/messages": _anthropic,
+    "/invoke": _anthropic,
+    "/api/chat": _ollama,
+    "/converse": _bedrock,
+    ":generateContent": _gemini,
+}

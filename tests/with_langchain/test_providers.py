@@ -13,12 +13,13 @@ from langchain_anthropic.middleware import AnthropicPromptCachingMiddleware
 from langchain_core.caches import InMemoryCache
 from langchain_core.messages import AIMessageChunk, ToolMessage
 from langchain_openai import ChatOpenAI
-from pydantic import BaseModel
+from pydantic import BaseModel, PrivateAttr
 from support.checker import markers_in
 from support.langchain_chat import question, retriever
 from support.providers import Provider
 
 from examples.scripted import Call, Script, search
+from sid._copying import with_field
 from sid_langchain import SidMiddleware, SidRetriever, mask_seen
 
 SEARCH = search("refunds ref3")
@@ -140,3 +141,16 @@ def test_a_cache_of_replies_still_hits():
     sent = len(provider.requests)
     agent.invoke(question())
     assert len(provider.requests) == sent
+
+
+def test_the_quick_copy_of_a_message_is_pydantics_own():
+    class Own(ToolMessage):
+        _note: str = PrivateAttr("private")
+
+    message = Own("Before", tool_call_id="1", extra="kept")
+    copied = with_field(message, "name", "after")
+    assert copied.__getstate__() == message.model_copy(update={"name": "after"}).__getstate__()
+    assert set(BaseModel.__slots__) == set(copied.__getstate__())
+    copied.extra = copied._note = "changed"
+    assert (type(copied), message.name, message.extra) == (Own, None, "kept")
+    assert message._note == "private"

@@ -1,28 +1,32 @@
 """What the real `OpenAI` class puts on the wire."""
 
+import copy
+import gc
 import inspect
 import json
+import pickle
+import weakref
 
 import httpx
 import pytest
-from llama_index.core import PromptTemplate
+from llama_index.core import PromptTemplate, get_response_synthesizer
 from llama_index.core.agent.workflow import AgentStream, FunctionAgent
+from llama_index.core.base.llms.types import ToolCallBlock
 from llama_index.core.callbacks import CallbackManager, LlamaDebugHandler
-from llama_index.core.llms import ChatMessage
+from llama_index.core.llms import ChatMessage, MockLLM
+from llama_index.core.schema import NodeWithScore, TextNode
 from llama_index.llms.openai import OpenAI
 from pydantic import BaseModel
 from support.checker import markers_in
 from support.corpus import TEXTS
 from support.llamaindex_chat import retriever
 from support.providers import Provider
+from support.views import view_of
 
 from examples.scripted import Call, Script, search
-from sid import DocumentCache
 from sid_llamaindex import SidLLM, SidMemory, SidToolSpec
 
-CACHE = DocumentCache()
-CACHE.add_document("d", {"content": TEXTS["refunds"]})
-VIEW = CACHE.get_single_span_document_view("d", "content").render_xml()
+VIEW = view_of(TEXTS["refunds"])
 TWICE = f"{VIEW}\n{VIEW}"
 
 
@@ -104,3 +108,91 @@ def test_masking_can_be_turned_off():
 def test_it_serialises():
     loaded = SidLLM.from_json(SidLLM(OpenAI("gpt-4o", api_key="none"), mask=False).to_json())
     assert (type(loaded.llm), loaded.llm.model, loaded.mask) == (OpenAI, "gpt-4o", False)
+
+
+def test_the_providers_attributes_are_read_and_set_through_it():
+    llm, provider = openai(temperature=0.5, system_prompt="Be brief.")
+    assert (llm.model, llm.temperature, llm.llm.system_prompt) == ("gpt-4o", 0.5, "Be brief.")
+    llm.temperature = 0.25
+    llm.complete("Q")
+    assert provider.requests[0]["temperature"] == 0.25
+    assert not hasattr(llm, "no_such_attribute")
+
+
+@pytest.mark.parametrize(
+    "clone", [copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))]
+)
+def test_it_can_be_copied(clone):
+    llm = clone(SidLLM(MockLLM(), mask=True))
+    assert (type(llm), llm.mask) == (SidLLM, True)
+    assert "[seen:" in llm.complete(TWICE).text
+
+
+def test_a_structured_llm_still_gives_an_engine_its_object():
+    llm, provider = openai('{"days": 6}')
+    engine = get_response_synthesizer(SidLLM(llm.llm.as_structured_llm(Answer)))
+    response = engine.synthesize("Q", [NodeWithScore(node=TextNode(text=TWICE))])
+    assert response.response == Answer(days=6)
+    assert markers_in(provider.script) == [1]
+
+
+def sent(messages):
+    return SidLLM(MockLLM()).chat(messages).message.content
+
+
+def calling(name, arguments, shape):
+    if shape == "block":
+        blocks = [ToolCallBlock(tool_name=name, tool_kwargs=arguments)]
+        return ChatMessage(role="assistant", blocks=blocks)
+    call = {
+        "openai": {"id": "1", "function": {"name": name, "arguments": json.dumps(arguments)}},
+        "bedrock": {"toolUseId": "1", "name": name, "input": arguments},
+        "gemini": {"name": name, "args": arguments},
+    }[shape]
+    return ChatMessage(role="assistant", additional_kwargs={"tool_calls": [call]})
+
+
+@pytest.mark.parametrize("shape", ["block", "openai", "bedrock", "gemini"])
+@pytest.mark.parametrize("pairing", [{}, {"tool_call_id": "1"}, {"tool_call_id": "open"}])
+def test_a_read_under_another_name_is_not_masked(shape, pairing):
+    result = ChatMessage(VIEW, role="tool", additional_kwargs=pairing)
+    read, again = calling("open", {"id": "004218"}, shape), calling("find", {"q": "x"}, shape)
+    assert "[seen:" not in sent([ChatMessage(VIEW), read, result])
+    assert sent([ChatMessage(VIEW), read, result, again, result]).count("[seen:") == 1
+
+
+@pytest.mark.parametrize(
+    ("call", "is_read"),
+    [
+        ("Action: open\nAction Input: {'id': '004218#0:9', 'query': 'fees'}", True),
+        ("Action: read\nAction Input: {'input': 4218}", True),
+        ("Action: search\nAction Input: {'query': 'fees'}", False),
+    ],
+)
+@pytest.mark.parametrize("note", ["", "From the cache.\n"])
+def test_a_read_in_reacts_text_is_not_masked(call, is_read, note):
+    steps = [f"Thought: More on [004218].\n{call}", f"Observation: {note}{VIEW}"]
+    running = [ChatMessage(steps[0], role="assistant"), ChatMessage(steps[1])]
+    finished = "\n".join([*steps, "Thought: Done.\nAnswer: Six days."])
+    for text in (
+        sent([ChatMessage(VIEW), *running]),
+        sent([ChatMessage(VIEW), ChatMessage(finished, role="assistant")]),
+        SidLLM(MockLLM()).complete(f"{VIEW}\n{finished}").text,
+    ):
+        assert text.count("[seen:") == (0 if is_read else 1)
+        assert steps[0] in text
+
+
+def test_a_read_in_codeacts_code_is_not_masked():
+    code = ChatMessage('<execute>print(open_document("004218"))</execute>', role="assistant")
+    result = ChatMessage(f"Result of executing the code given:\n\n{VIEW}")
+    assert "[seen:" not in sent([ChatMessage(VIEW), code, result])
+
+
+def test_no_message_is_kept_alive():
+    messages = [ChatMessage(VIEW), ChatMessage(VIEW)]
+    alive = [weakref.ref(message) for message in messages]
+    assert "[seen:" in sent(messages)
+    del messages
+    gc.collect()
+    assert [reference() for reference in alive] == [None, None]
