@@ -6,7 +6,6 @@ from langchain_core.language_models import LanguageModelInput
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda, RunnableSequence
 from langchain_core.runnables.base import coerce_to_runnable
 
-from sid_langchain import _sent
 from sid_langchain._prompt import (
     REPLY_TYPES,
     Prompt,
@@ -16,6 +15,7 @@ from sid_langchain._prompt import (
     strip_bookkeeping,
     texts_of,
 )
+from sid_langchain._sent import note_sent
 from sid_langchain._wrapper import Masker
 
 __all__ = ["Prompt", "mask_seen", "texts_of"]
@@ -30,14 +30,14 @@ def _mask_for_an_unseen_model(model_input: Any, config: RunnableConfig) -> Any:
     if reply is None or Masker(None, ()).masks(mask_seen, reply.response_metadata):
         mask_messages(messages, prompt)
     strip_bookkeeping(messages)
-    _sent.note_sent(prompt.texts, config)
+    note_sent(prompt.texts, config)
     return in_form_of(model_input, messages)
 
 
 def _masking(following: Any) -> Runnable[Any, Any]:
     """What follows `mask_seen`, with masking moved onto its models if any can be seen."""
     following = coerce_to_runnable(following)
-    attached: Runnable[Any, Any] = Masker(None, (_sent.note_sent,)).inside(following)
+    attached: Runnable[Any, Any] = Masker(None, (note_sent,)).inside(following)
     return RunnableSequence(mask_seen, following) if attached is following else attached
 
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 from langchain.agents.middleware import ModelRequest
 from langchain_core.runnables import Runnable
 
-from sid_langchain import _sent
+from sid_langchain._sent import note_sent
 from sid_langchain._wrapper import Masker
 
 _R = TypeVar("_R", bound=Runnable[Any, Any])
@@ -20,7 +20,7 @@ def with_masking(model: _R, mask: bool | None = None) -> _R:
         mask: Forces or forbids masking. By default it is on where the prompt arrives whole.
     """
     check_model(model)
-    return cast(_R, Masker(mask, (_sent.note_sent,)).attach(model))
+    return cast(_R, Masker(mask, (note_sent,)).attach(model))
 
 
 def check_model(model: object) -> None:

@@ -29,7 +29,7 @@ from support.clients import VIEW
 
 from examples.scripted import Script
 from examples.scripted.for_langchain import ScriptedChatModel
-from sid_langchain import SidMiddleware, _sent, mask_seen
+from sid_langchain import SidMiddleware, mask_seen
 from sid_langchain._masking import Prompt
 from sid_langchain._model import MaskingRequest, with_masking
 from sid_langchain._tokens import MaskedTokenCounter
@@ -45,7 +45,8 @@ class Answer(BaseModel):
 @pytest.fixture
 def noted(monkeypatch):
     prompts = []
-    monkeypatch.setattr(_sent, "note_sent", lambda texts, config: prompts.append(texts))
+    for module in ("sid_langchain._model", "sid_langchain._masking"):
+        monkeypatch.setattr(f"{module}.note_sent", lambda texts, config: prompts.append(texts))
     return prompts
 
 
