@@ -1,9 +1,14 @@
 """A node that shows a model its view."""
 
+import functools
+import uuid
 from typing import Any
 
 from llama_index.core.base.llms.types import BaseContentBlock, TextBlock
-from llama_index.core.schema import BaseNode, MetadataMode, TextNode
+from llama_index.core.query_engine import CitationQueryEngine
+from llama_index.core.schema import BaseNode, MetadataMode, NodeWithScore, TextNode
+
+from sid._citations import split_view
 
 
 class ViewNode(TextNode):
@@ -46,3 +51,41 @@ class ViewNode(TextNode):
         if name == "text":
             self.view = None
         super().__setattr__(name, value)
+
+    def as_sources(self, first_number: int) -> list["ViewNode"]:
+        """A numbered node for each element. Its text is the passage, without markup."""
+        sources = []
+        for number, (element, passage) in enumerate(split_view(self.view or ""), first_number):
+            source = ViewNode.of(self, f"Source {number}:\n{element}\n")
+            update = {"id_": str(uuid.uuid4()), "text": f"Source {number}:\n{passage}\n"}
+            offsets = {"start_char_idx": None, "end_char_idx": None}
+            sources.append(source.model_copy(update=update | offsets))
+        return sources
+
+
+_split_into_sources = CitationQueryEngine._create_citation_nodes
+
+
+@functools.wraps(_split_into_sources)
+def _split_between_elements(
+    self: CitationQueryEngine, nodes: list[NodeWithScore]
+) -> list[NodeWithScore]:
+    if not any(isinstance(scored.node, ViewNode) for scored in nodes):
+        return _split_into_sources(self, nodes)
+    sources: list[NodeWithScore] = []
+    for scored in nodes:
+        if isinstance(scored.node, ViewNode) and scored.node.view is not None:
+            own = scored.node.as_sources(len(sources) + 1)
+            sources += [NodeWithScore(node=node, score=scored.score) for node in own]
+            continue
+        for source in _split_into_sources(self, [scored]):
+            passage = source.node.get_content().partition("\n")[2]
+            source.node.set_content(f"Source {len(sources) + 1}:\n{passage}")
+            sources.append(source)
+    return sources
+
+
+# The engine cuts one string by length for both its prompt and its sources, and rebuilds the nodes
+# as plain ones, so neither a node nor a post-processor can keep an element whole. An engine that
+# has no view among its nodes runs as it always did.
+CitationQueryEngine._create_citation_nodes = _split_between_elements  # type: ignore[method-assign]

@@ -1,50 +1,81 @@
 """Checks each reference of an answer against what was shown."""
 
-import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
-from sid._citations.model import Citation, Source, Status
-from sid._format.ranges import parse_rendered_model_facing_id, resolve_range
-from sid._format.references import id_pattern
-from sid._spans import covers
+from sid._citations.answers import references_in
+from sid._citations.model import Citation, Excerpts, Place, Source
+from sid._format.grammar import Reference
+from sid._spans import Span, covers
 from sid.id_stream import IdStream
 
 _D = TypeVar("_D")
+_GAP = " … "
 
 
 def resolve_citations(
     answer: object,
     look_up: Callable[[Collection[str]], Mapping[str, Source[_D]]],
     id_stream: IdStream,
+    numbered: Mapping[str, Reference] | None = None,
 ) -> list[Citation[_D]]:
-    """Each distinct reference, in order. `look_up` is called once."""
-    text = str(answer)
-    found = re.findall(id_pattern(id_stream) + r"(?:#-?\d*(?:[:-]-?\d+)?)?", text, re.ASCII)
-    ids = {reference: reference.partition("#")[0] for reference in found}
-    sources = look_up(set(ids.values()))
+    """A citation for each distinct reference, in the order of their first places.
+
+    Args:
+        answer: A string, or a dict, list, dataclass or pydantic model, or one of those as JSON.
+        look_up: From ids to the sources of those that are known. It is called once.
+        id_stream: Says what an id looks like.
+        numbered: What `[1]` and so on stand for, if the prompt numbered its sources.
+    """
+    found = [
+        (_by_number(reference, numbered), place)
+        for reference, place in references_in(answer, id_stream)
+    ]
+    sources = look_up({reference.id for reference, _ in found} - {""})
+    places: dict[str, tuple[Reference, dict[Place, None]]] = {}
+    for reference, place in found:
+        if reference.sure or reference.id in sources:
+            places.setdefault(str(reference), (reference, {}))[1][place] = None
     return [
-        _check(reference, id_, sources.get(id_))
-        for reference, id_ in ids.items()
-        if id_ in sources or reference != id_ or f"[{id_}]" in text
+        replace(_check(reference, sources.get(reference.id)), places=tuple(own))
+        for reference, own in places.values()
     ]
 
 
-def _check(reference: str, id_: str, source: Source[_D] | None) -> Citation[_D]:
+def _by_number(reference: Reference, numbered: Mapping[str, Reference] | None) -> Reference:
+    if not reference.numbered:
+        return reference
+    if numbered:
+        return numbered.get(reference.id, Reference(reference.id))
+    return Reference("", unreadable=reference.id, sure=reference.sure)
+
+
+def _check(reference: Reference, source: Source[_D] | None) -> Citation[_D]:
     if source is None:
-        return Citation(reference, id_, "unknown")
-    length = len(source.text)
-    try:
-        _, asked = parse_rendered_model_facing_id(reference)
-        start, end = resolve_range(asked or (0, length), length, "strict", id_)
-    except ValueError:
-        return Citation(reference, id_, "bad_range", source.document, metadata=source.metadata)
-    shown, in_context = (
-        covers(spans, asked) if asked else bool(spans)
-        for spans in (source.shown, source.in_context)
+        return Citation(str(reference), reference.id, "unknown" if reference.id else "unreadable")
+    known = Citation(
+        str(reference), reference.id, "unreadable", source.document, metadata=source.metadata
     )
-    status: Status = "shown" if shown else "unshown"
-    text = source.text[start:end]
-    return Citation(
-        reference, id_, status, source.document, (start, end), text, in_context, (), source.metadata
+    if reference.unreadable:
+        return known
+    asked = reference.span
+    start, end = span = asked or (0, len(source.text))
+    if not 0 <= start < end <= len(source.text):
+        return replace(known, status="bad_range")
+
+    shown = _includes(source.shown, asked)
+    quoted = [asked] if asked else source.shown
+    quote = _GAP.join(source.text[low:high] for low, high in quoted) if shown else None
+    return replace(
+        known,
+        status="shown" if shown else "unshown",
+        span=span,
+        text=quote if isinstance(source.text, Excerpts) else source.text[start:end],
+        in_context=_includes(source.in_context, asked),
+        quote=quote,
     )
+
+
+def _includes(spans: Sequence[Span], asked: Span | None) -> bool:
+    return covers(spans, asked) if asked else bool(spans)
