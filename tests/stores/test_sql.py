@@ -83,6 +83,9 @@ async def test_a_search_costs_a_fixed_number_of_statements_off_the_loop(
     assert threading.get_ident() not in statements
 
 
+PLANNED = ("SELECT", "INSERT INTO sid_shown", "DELETE FROM sid_documents", "DELETE FROM sid_shown")
+
+
 def rows_passed_over(plan):
     return plan.get("Rows Removed by Filter", 0) + sum(map(rows_passed_over, plan.get("Plans", ())))
 
@@ -99,7 +102,7 @@ async def test_postgresql_reads_only_the_rows_asked_for_in_a_family_new_to_its_s
         sql(url, f"INSERT INTO sid_shown SELECT '{name}', n, 0, 1 {numbers}")
 
     def explain(connection, cursor, statement, parameters, *_):
-        if statement.startswith(("SELECT", "DELETE FROM sid_documents", "DELETE FROM sid_shown")):
+        if statement.startswith(PLANNED):
             cursor.execute(f"EXPLAIN (ANALYZE, FORMAT JSON) {statement}", parameters)
             plans.append(cursor.fetchone()[0][0]["Plan"])
 

@@ -5,10 +5,13 @@ import gc
 import multiprocessing
 import os
 import pickle
+import shutil
 import threading
+import warnings
 from pathlib import Path
 
 import pytest
+import sqlalchemy as sa
 from support.machine import eventually, run_script
 from support.sql import DRIVERS, add, connect, family, new_database, source, sql, stored
 
@@ -71,6 +74,20 @@ def test_a_child_loses_nothing_when_its_parent_closes_a_connection_of_its_own(
         else:
             write_around(cache, own.close)
     assert stored(url) == ["a", "b", "parent"]
+
+
+def test_a_child_does_not_trust_an_index_that_a_power_cut_left_behind(tmp_path):
+    url = f"sqlite:///{tmp_path}/sid.db"
+    cache, index = family(sid.SqlStore(url)), tmp_path / "sid.db-shm"
+    add(cache, "early")
+    old_index = index.read_bytes()
+    add(cache, "late")
+    for suffix in ("", "-wal"):
+        shutil.copy(tmp_path / f"sid.db{suffix}", tmp_path / f"after.db{suffix}")
+    (tmp_path / "after.db-shm").write_bytes(old_index)
+    url = url.replace("sid.db", "after.db")
+    write_around(family(sid.SqlStore(url)), lambda: None)
+    assert stored(url) == ["a", "b", "early", "late"]
 
 
 @pytest.mark.parametrize("way", DRIVERS)
@@ -160,8 +177,6 @@ def test_a_spawned_worker_follows_an_engine_to_its_schema_but_not_to_another_dat
 
 
 @pytest.mark.parametrize("way", DRIVERS)
-@pytest.mark.filterwarnings("error::ResourceWarning")
-@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_a_store_that_is_dropped_closes_its_connections(request, way):
     url = new_database(way, request)
     add(family(sid.SqlStore(url)), "first")
@@ -172,13 +187,17 @@ def test_a_store_that_is_dropped_closes_its_connections(request, way):
             return Path(url.removeprefix("sqlite:///") + "-wal").exists()
         return request.getfixturevalue("postgres").backends(url)
 
-    given = source(way, url)
+    given = source(way, url, poolclass=sa.AsyncAdaptedQueuePool)
     store = sid.SqlStore(given)
     add(family(store), "d")
     assert is_open()
-    del store
-    eventually(lambda: not is_open())
     gc.collect()
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        del store
+        eventually(lambda: not is_open())
+        gc.collect()
+    assert not caught
 
 
 @pytest.mark.parametrize("way", ["psycopg url", "asyncpg engine"])

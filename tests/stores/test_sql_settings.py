@@ -2,6 +2,7 @@
 
 import contextvars
 import os
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -102,6 +103,16 @@ def test_the_users_sqlite_transaction_is_not_ours_on_any_pool(tmp_path, pool):
         assert connection.exec_driver_sql("SELECT count(*) FROM draft").scalar() == 0
         assert connection.exec_driver_sql("PRAGMA busy_timeout").scalar() == 7000
     engine.dispose()
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="sqlite3 has no `autocommit` yet")
+@pytest.mark.parametrize("way", ["pysqlite engine", "aiosqlite engine"])
+@pytest.mark.parametrize("autocommit", [False, True])
+def test_either_of_sqlite3s_newer_transaction_modes(tmp_path, way, autocommit):
+    url = f"sqlite:///{tmp_path}/own.db"
+    store = sid.SqlStore(source(way, url, connect_args={"autocommit": autocommit}))
+    assert_concurrent_writes_hold(store, 16)
+    assert len(stored(url)) == 16
 
 
 def test_an_sqlite_engine_that_begins_its_own_transactions(tmp_path):

@@ -15,6 +15,7 @@ from sid.stores._sql import setup
 from sid.stores._sql.background import run_on_own_loop
 from sid.stores._sql.connections import Connections
 from sid.stores._sql.engines import is_in_memory, public_name
+from sid.stores._sql.inherited import file_at
 from sid.stores._sql.operation import Operation, OutOfTime
 
 __all__ = ["Database", "Settings", "is_in_memory", "run_on_own_loop"]
@@ -82,14 +83,14 @@ class Database:
             place = setup.prepare(connection, self.settings.schema, self.settings.expected)
         if self.engine.dialect.name == "sqlite":
             self._connections.path = place.identity
-            self._file = _file_at(place.identity)
+            self._file = file_at(place.identity)
         self._place = place
         return place
 
     def _follow_file(self) -> None:
         """An open connection would go on writing to a file that has been deleted or replaced."""
         if path := self._connections.path:
-            file = _file_at(path)
+            file = file_at(path)
             if file != self._file:
                 self._place = None
             if file != self._connections.file:
@@ -153,11 +154,3 @@ def _restored(handle: str, url: sa.URL, settings: Settings, token: str) -> Datab
         database._handle = handle
         _BY_HANDLE[handle] = database
     return database
-
-
-def _file_at(path: str) -> tuple[int, int] | None:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino

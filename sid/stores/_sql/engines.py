@@ -80,6 +80,7 @@ def pool_beside(engine: sa.Engine, timeout: float) -> sa.Pool:
         if driver == "psycopg":
             record.driver_connection.prepare_threshold = None
         elif driver == "asyncpg":
+            record.driver_connection._stmt_cache_enabled = False
             connection._prepared_statement_cache = None
             connection._prepared_statement_name_func = lambda: ""
         elif own := _sqlite_of(record.driver_connection):

@@ -9,7 +9,6 @@ The child therefore takes those locks itself, before the parent goes on.
 import contextlib
 import os
 import select
-import sys
 import threading
 from collections.abc import Iterable
 
@@ -21,16 +20,16 @@ _PATIENCE_MILLISECONDS = 5000
 
 class LockHandover(threading.local):
     def __init__(self) -> None:
-        self._paths: list[str] = []
+        self._locks: list[tuple[int, int, int]] = []
 
     def prepare(self, paths: Iterable[str]) -> None:
-        if in_use := [path for path in paths if os.path.exists(f"{path}-shm")]:
+        if locks := _locks_held(paths):
             self._reader, self._writer = os.pipe()
-            self._paths = in_use
+            self._locks = locks
 
     def wait_for_child(self) -> None:
-        if self._paths:
-            self._paths = []
+        if self._locks:
+            self._locks = []
             os.close(self._writer)
             hangup = select.poll()
             hangup.register(self._reader)
@@ -38,16 +37,36 @@ class LockHandover(threading.local):
             os.close(self._reader)
 
     def take(self) -> None:
-        if self._paths and sys.platform != "win32":
-            import fcntl
+        if self._locks:
+            import fcntl  # Not on Windows, which has no fork either.
 
-            for path in self._paths:
-                # This fails if the last connection, in some other process, is just closing.
+            for descriptor, length, offset in self._locks:
+                # Another thread may have closed the connection just before the fork.
                 with contextlib.suppress(OSError):
-                    # These stay open, since closing one would drop every lock on its file.
-                    files = [os.open(path + suffix, os.O_RDONLY) for suffix, *_ in _IDLE_LOCKS]
-                    for file, (_, length, offset) in zip(files, _IDLE_LOCKS, strict=True):
-                        fcntl.lockf(file, fcntl.LOCK_SH | fcntl.LOCK_NB, length, offset)
-            self._paths = []
+                    fcntl.lockf(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB, length, offset)
+            self._locks = []
             os.close(self._reader)
             os.close(self._writer)
+
+
+def _locks_held(paths: Iterable[str]) -> list[tuple[int, int, int]]:
+    """Only on files that this process has open: a lock would vouch for an index left by a crash."""
+    with_index = [path for path in paths if os.path.exists(f"{path}-shm")]
+    numbers = map(int, os.listdir("/dev/fd")) if with_index else ()
+    open_files = {file: number for number in numbers if (file := file_at(number))}
+    locks = []
+    for path in with_index:
+        if file_at(f"{path}-shm") in open_files:
+            for suffix, length, offset in _IDLE_LOCKS:
+                if (file := file_at(path + suffix)) in open_files:
+                    locks.append((open_files[file], length, offset))
+    return locks
+
+
+def file_at(path_or_descriptor: str | int) -> tuple[int, int] | None:
+    """A file's device and inode, if there is one."""
+    try:
+        status = os.stat(path_or_descriptor)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino

@@ -48,13 +48,18 @@ CREATE_OR_TOUCH = {
     for dialect, insert in INSERTS.items()
 }
 
-_SPAN_OF_KNOWN_ID = sa.select(
-    DOCUMENTS.c.family,
-    DOCUMENTS.c.id,
-    sa.bindparam("start", type_=sa.Integer),
-    sa.bindparam("end", type_=sa.Integer),
-).where(DOCUMENTS.c.family == _FAMILY, DOCUMENTS.c.id == sa.bindparam("shown_id"))
-ADD_SPAN = {
-    dialect: insert(SHOWN).from_select(list(SHOWN.c), _SPAN_OF_KNOWN_ID).on_conflict_do_nothing()
-    for dialect, insert in INSERTS.items()
-}
+
+def _add_spans(dialect: str, id_: Any, start: Any, end: Any) -> sa.Executable:
+    is_known = sa.exists().where(DOCUMENTS.c.family == _FAMILY, DOCUMENTS.c.id == id_)
+    spans = sa.select(_FAMILY, id_, start, end).where(is_known)
+    return INSERTS[dialect](SHOWN).from_select(list(SHOWN.c), spans).on_conflict_do_nothing()
+
+
+_SPAN_PARTS: dict[str, Any] = {"shown_id": sa.Text, "start": sa.Integer, "end": sa.Integer}
+ADD_SPAN_ON_SQLITE = _add_spans(
+    "sqlite", *(sa.bindparam(name, type_=kind) for name, kind in _SPAN_PARTS.items())
+)
+# PostgreSQL would plan the statement anew for each row, so it gets whole columns.
+_COLUMNS = (sa.cast(sa.bindparam(name), sa.ARRAY(kind)) for name, kind in _SPAN_PARTS.items())
+_SPANS = sa.func.unnest(*_COLUMNS).table_valued(*_SPAN_PARTS).render_derived()
+ADD_SPANS_ON_POSTGRESQL = _add_spans("postgresql", *_SPANS.c)
