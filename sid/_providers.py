@@ -110,35 +110,36 @@ def _flattened(settings: Mapping[str, Any], depth: int = 8) -> Iterator[tuple[st
 
 
 def _reasons(kind: type, settings: list[tuple[str, Any]]) -> Iterator[str]:
-    labels = [base.__name__ for base in kind.__mro__]
-    servers, openai_servers = [], []
-    for name, value in settings:
-        if name in _TRIMMING_SETTINGS:
-            if _TRIMMING_SETTINGS[name](value):
-                yield f"with `{name}` set, the provider may drop part of the prompt"
-        elif name in _NAMES and isinstance(value, str):
-            labels.append(re.split("[:/]", value)[0])
-        elif name in _ADDRESSES and value:
-            servers.append(_server(value))
-            if name in _OPENAI_ADDRESSES:
-                openai_servers.append(servers[-1])
-        elif type(value) not in _PLAIN and (url := _sdk_address(value)):
-            openai_servers.append(_server(url))
-
-    servers += openai_servers
-    known_as = " ".join([*labels, *servers, ""]).lower().replace(f"{_OLLAMA_PORT} ", " ollama ")
+    servers = dict(sorted(_servers(settings)))
+    labels = [
+        *(base.__name__ for base in kind.__mro__),
+        *(re.split("[:/]", str(value))[0] for name, value in settings if name in _NAMES),
+        *("ollama" if server.endswith(_OLLAMA_PORT) else server for server in servers),
+    ]
     for provider, reason in _TRIMMING_PROVIDERS.items():
-        if provider in known_as:
-            yield f"{reason} ({servers[0]})" if servers else reason
-    for server in openai_servers:
-        if not _KNOWN_HOSTS.fullmatch(server.removesuffix(":443")):
+        if provider in " ".join(labels).lower():
+            yield f"{reason} ({', '.join(servers)})" if servers else reason
+    for name, value in settings:
+        if name in _TRIMMING_SETTINGS and _TRIMMING_SETTINGS[name](value):
+            yield f"with `{name}` set, the provider may drop part of the prompt"
+    for server, speaks_openai in servers.items():
+        if speaks_openai and not _KNOWN_HOSTS.fullmatch(server.removesuffix(":443")):
             yield f"the OpenAI-compatible server at {server} may trim a long prompt"
 
 
+def _servers(settings: list[tuple[str, Any]]) -> Iterator[tuple[str, bool]]:
+    """Each server that a model may call, and whether it does so by OpenAI's protocol."""
+    for name, value in settings:
+        if name in _ADDRESSES and value:
+            yield _server(value), name in _OPENAI_ADDRESSES
+        elif type(value) not in _PLAIN:
+            packages = {base.__module__.partition(".")[0] for base in type(value).__mro__}
+            # An SDK's client has the real address, which the environment may have decided.
+            if not packages.isdisjoint(("openai", "anthropic")) and (url := _sdk_address(value)):
+                yield _server(url), "openai" in packages
+
+
 def _sdk_address(value: object) -> object:
-    """Where a client of OpenAI's SDK really sends, which the environment may have decided."""
-    if not any(base.__module__.startswith("openai.") for base in type(value).__mro__):
-        return None
     # A resource, such as `client.chat.completions`, has no address but its client's.
     client = value if hasattr(value, "base_url") else getattr(value, "_client", None)
     return getattr(client, "base_url", None)

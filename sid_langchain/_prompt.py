@@ -125,7 +125,7 @@ def strip_bookkeeping(messages: list[BaseMessage]) -> None:
     for index, message in enumerate(messages):
         metadata, artifact = message.response_metadata, message.__dict__.get("artifact")
         if isinstance(artifact, dict) and not _BOOKKEEPING.isdisjoint(artifact):
-            messages[index] = with_field(message, "artifact", None)
-        elif not _BOOKKEEPING.isdisjoint(metadata):
+            messages[index] = message = with_field(message, "artifact", None)
+        if not _BOOKKEEPING.isdisjoint(metadata):
             rest = {key: value for key, value in metadata.items() if key not in _BOOKKEEPING}
             messages[index] = with_field(message, "response_metadata", rest)

@@ -38,7 +38,7 @@ def is_configurable(runnable: object) -> bool:
 def is_model(runnable: object) -> bool:
     kind = type(runnable)
     if issubclass(kind, DynamicRunnable):
-        return is_model(vars(runnable)["default"])
+        return any(map(is_model, leaves(vars(runnable)["default"])))
     return issubclass(kind, (BaseLanguageModel, _ConfigurableModel)) or hasattr(kind, "bind_tools")
 
 
@@ -47,6 +47,13 @@ def configured(model: Any, config: RunnableConfig) -> tuple[Runnable[Any, Any], 
     if issubclass(type(model), DynamicRunnable):
         return DynamicRunnable.prepare(model, config)
     return model._model(config), config
+
+
+def leaves(runnable: Any) -> list[Any]:
+    """The runnables in a composition, at any depth, that are not themselves compositions."""
+    parts: list[Any] = []
+    with_parts(runnable, parts.append)
+    return [leaf for part in parts for leaf in leaves(part)] if parts else [runnable]
 
 
 def with_parts(value: Any, replace: Callable[[Any], Any]) -> Any:

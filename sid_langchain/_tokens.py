@@ -9,7 +9,7 @@ from langchain_core.runnables import Runnable
 
 from sid_langchain._model import check_model
 from sid_langchain._prompt import Prompt, mask_messages
-from sid_langchain._runnables import is_configurable, with_parts
+from sid_langchain._runnables import is_configurable, leaves
 from sid_langchain._wrapper import Masker, MaskingModel
 
 
@@ -50,15 +50,9 @@ class MaskedTokenCounter:
 
 
 def _is_surely_masked(attached: Any) -> bool:
-    verdicts = []
-
-    def visit(part: Any) -> Any:
-        if type(part) is MaskingModel:
-            _, masker, model = part.masking_parts
-            # What a configurable model is depends on each call.
-            is_known = masker.mask is not None or not (model is None or is_configurable(model))
-            verdicts.append(is_known and masker.masks(attached, {}))
-        return with_parts(part, visit)
-
-    visit(attached)
-    return all(verdicts)
+    found = [leaf.masking_parts for leaf in leaves(attached) if type(leaf) is MaskingModel]
+    # What a configurable model is depends on each call.
+    return all(
+        masker.masks(model, {}) and (masker.mask or not is_configurable(model))
+        for _, masker, model in found
+    )

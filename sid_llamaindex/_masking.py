@@ -54,12 +54,11 @@ class Prompt(NamedTuple):
                 continue
             is_result = fields["role"] in _RESULT_ROLES
             for place, text in written:
-                if is_result:
-                    if answers_read(text, extras.get("tool_call_id"), calls):
-                        verbatim.add(len(texts))
-                elif _OBSERVATION in text or text.startswith(_WRITTEN_RESULTS):
+                if text.startswith(_WRITTEN_RESULTS) or (not is_result and _OBSERVATION in text):
                     prompt._add_steps(text, (index, place))
                     continue
+                if is_result and answers_read(text, extras.get("tool_call_id"), calls):
+                    verbatim.add(len(texts))
                 texts.append(text)
                 places.append((index, place))
         return prompt

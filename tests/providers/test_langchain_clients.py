@@ -220,13 +220,14 @@ def test_an_agents_config_can_choose_a_provider_that_trims(provider, masked):
 
 
 def test_configurable_fields_and_alternatives(langchain, masked):
-    field = ConfigurableField("choice")
-    either = with_masking(langchain.openai().configurable_alternatives(field, b=langchain.ollama))
+    field, other = ConfigurableField("choice"), langchain.ollama
+    either = with_masking(langchain.openai().configurable_alternatives(field, b=other))
     tunable = with_masking(langchain.openai()).configurable_fields(truncation=field)
-    for model, choice in ((either, "b"), (tunable, "auto")):
+    bound = with_masking(langchain.openai().bind(n=1).configurable_alternatives(field, b=other))
+    for model, choice in ((either, "b"), (tunable, "auto"), (bound, "b")):
         model.invoke(TWICE)
         model.invoke(TWICE, {"configurable": {"choice": choice}})
-    assert masked() == [True, False, True, False]
+    assert masked() == [True, False] * 3
 
 
 COMPACTION = {"type": "compaction", "content": "A summary."}
@@ -237,13 +238,21 @@ COMPACTION = {"type": "compaction", "content": "A summary."}
     [COMPACTION, {"type": "non_standard", "value": COMPACTION}],
     ids=["native", "standard"],
 )
-def test_masking_starts_again_after_a_compaction(langchain, provider, block):
+def test_masking_starts_again_after_anthropics_compaction(langchain, provider, block):
     metadata = {"model_provider": "anthropic", "output_version": "v1" if "value" in block else "v0"}
     summary = AIMessage([block, {"type": "text", "text": "Go on."}], response_metadata=metadata)
     with_masking(langchain.anthropic()).invoke([*TWICE, summary, *TWICE])
     sent = provider.requests[-1]["messages"]
     assert sent[3]["content"][0]["type"] == "compaction"
     assert ["[seen:" in str(message) for message in sent[::2]] == [False, True, False, True]
+
+
+def test_masking_starts_again_after_openais_compaction(langchain, provider):
+    block = {"type": "compaction", "id": "cmp_1", "encrypted_content": "AAAA"}
+    with_masking(langchain.responses()).invoke([TWICE[0], AIMessage([block]), TWICE[0], TWICE[0]])
+    sent = provider.requests[-1]["input"]
+    assert sent[1]["type"] == "compaction"
+    assert ["[seen:" in str(item) for item in sent] == [False, False, False, True]
 
 
 def test_instructions_that_a_stored_response_never_gets_are_not_seen(langchain, provider):

@@ -10,12 +10,14 @@ import openai
 import pytest
 from llama_index.core import PromptTemplate
 from llama_index.core.agent.workflow import FunctionAgent
-from llama_index.core.llms import ChatMessage
+from llama_index.core.llms import LLM, ChatMessage
+from llama_index.llms.anthropic import Anthropic
 from pydantic import BaseModel
 from support.clients import EDITS, OPENROUTER, TRIMMING_BODIES, VIEW
 from support.llamaindex_chat import retriever
 
 from examples.scripted import read, references, search
+from sid._providers import should_mask
 from sid_llamaindex import SidLLM, SidMemory, SidToolSpec
 
 TWICE = [ChatMessage(VIEW), ChatMessage("Go on.", role="assistant"), ChatMessage(VIEW)]
@@ -75,6 +77,13 @@ async def test_a_setting_counts_wherever_it_is_passed(llamaindex, provider, mask
     assert all(body.items() <= request.items() for request in provider.requests)
 
 
+@pytest.mark.parametrize("address", ["http://127.0.0.1:11434", "https://openrouter.ai/api"])
+def test_ollama_and_openrouter_also_serve_anthropics_protocol(llamaindex, monkeypatch, address):
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", address)
+    # Only asked about, and never called.
+    assert not should_mask(None, Anthropic(api_key="none"), {}, LLM)
+
+
 def test_bedrocks_fields_for_one_call(llamaindex, provider, masked):
     SidLLM(llamaindex.bedrock()).chat(TWICE, additionalModelRequestFields=EDITS)
     assert masked() == [False]
@@ -109,8 +118,9 @@ async def test_a_read_is_whole_beside_a_search_that_is_masked(llamaindex, provid
     assert sorted("[seen:" in text for text in provider.script.prompts[-1][-2:]) == [False, True]
 
 
-@pytest.mark.parametrize("client", ["openai", "responses", "anthropic", "bedrock", "ollama"])
-def test_from_json_finds_any_provider(llamaindex, client):
+@pytest.mark.parametrize("client", [*WHOLE, "ollama"])
+def test_from_json_finds_any_provider(llamaindex, provider, monkeypatch, client):
+    monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", provider.url)
     llm = getattr(llamaindex, client)()
     for mask in (None, True, False):
         loaded = SidLLM.from_json(SidLLM(llm, mask=mask).to_json())

@@ -39,7 +39,13 @@ class Provider:
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
-                kind, text = answer(self.path, self.rfile.read(int(self.headers["content-length"])))
+                self.reply(*answer(self.path, self.rfile.read(int(self.headers["content-length"]))))
+
+            def do_GET(self):
+                """Gemini's client asks about its model."""
+                self.reply("application/json", '{"outputTokenLimit": 9}')
+
+            def reply(self, kind, text):
                 self.send_response(200)
                 self.send_header("content-type", kind)
                 self.send_header("content-length", str(len(text.encode())))

@@ -176,6 +176,7 @@ def test_a_read_in_reacts_text_is_not_masked(call, is_read, note):
     finished = "\n".join([*steps, "Thought: Done.\nAnswer: Six days."])
     for text in (
         sent([ChatMessage(VIEW), *running]),
+        sent([ChatMessage(VIEW), running[0], ChatMessage(steps[1], role="tool")]),
         sent([ChatMessage(VIEW), ChatMessage(finished, role="assistant")]),
         SidLLM(MockLLM()).complete(f"{VIEW}\n{finished}").text,
     ):
