@@ -41,8 +41,8 @@ class MaskingRequest(ModelRequest[Any]):
     sent: list[list[str]] = dataclasses.field(kw_only=True, repr=False)
 
     def __init__(self, *, masker: Masker, sent: list[list[str]], model: Any, **fields: Any) -> None:
-        super().__init__(model=masker.attach(model), **fields)
         vars(self).update(masker=masker, sent=sent)
+        super().__init__(model=masker.attach(model), **fields)
 
     @classmethod
     def of(cls, request: ModelRequest[Any], mask: bool | None) -> "MaskingRequest":
