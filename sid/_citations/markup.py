@@ -2,13 +2,14 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 
 from sid._citations.model import Marker, Note
 
 _UNVERIFIED = "[unverified]"
 _UNTITLED = "Untitled source"
+_QUOTE_STYLE = "margin: 0.3em 0 0.8em; padding-left: 0.8em; border-left: 3px solid #8886"
 # Markup, what opens a list, and what renderers make a link or a formula of.
 _MEANS_SOMETHING = re.compile(
     r"[\\`*_\[\]#|~$@{}]|(?<=\])\(|:(?=//)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)", re.IGNORECASE
@@ -27,10 +28,27 @@ def _as_markdown_text(text: str) -> str:
     return escape(_MEANS_SOMETHING.sub(escaped, text), quote=False)
 
 
-def markdown_part(part: str | Marker) -> str:
-    if isinstance(part, str):
-        return part
-    return "".join(f"[{number}]" for number in part.numbers) + _UNVERIFIED * part.unverified
+class MarkdownAnswer:
+    """Writes the parts of one answer, in as many calls as they come in."""
+
+    def __init__(self) -> None:
+        self._line_has_words = False
+        self._marker_opens_line = False
+
+    def write(self, parts: Iterable[str | Marker]) -> str:
+        return "".join(map(self._part, parts))
+
+    def _part(self, part: str | Marker) -> str:
+        if isinstance(part, Marker):
+            self._marker_opens_line = not self._line_has_words
+            return "".join(f"[{n}]" for n in part.numbers) + _UNVERIFIED * part.unverified
+        # A line that opens with `[1]:` would vanish, and turn each `[1]` into a link.
+        defines_a_link = self._marker_opens_line and part.startswith(":")
+        _, new_line, last = part.rpartition("\n")
+        has_words = any(map(str.isalpha, last))
+        self._line_has_words = has_words or (self._line_has_words and not new_line)
+        self._marker_opens_line = False
+        return "\\" * defines_a_link + part
 
 
 def markdown_notes(notes: Sequence[Note]) -> str:
@@ -75,5 +93,5 @@ def _html_note(note: Note, anchor: str) -> str:
     if note.url:
         source = f'<a href="{escape(note.url)}" rel="noopener noreferrer">{source}</a>'
     page = f", page {escape(note.page)}" if note.page else ""
-    quote = f'<blockquote dir="auto">{escape(note.quote)}</blockquote>'
+    quote = f'<blockquote dir="auto" style="{_QUOTE_STYLE}">{escape(note.quote)}</blockquote>'
     return f'<li id="{anchor}-{note.number}">{source}{page}{quote}</li>\n'

@@ -24,7 +24,7 @@ class Footnotes:
 
     @property
     def markdown(self) -> str:
-        return "".join(map(markup.markdown_part, self.parts)) + markup.markdown_notes(self.notes)
+        return markup.MarkdownAnswer().write(self.parts) + markup.markdown_notes(self.notes)
 
     @property
     def html(self) -> str:

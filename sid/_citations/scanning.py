@@ -29,7 +29,8 @@ _SENTENCE = pattern(rf"(?:[!-~]|[ \t](?![a-z])|[ \t](?={WORD}))*(?:[ \t][a-z]*)?
 _BETWEEN_LISTED = pattern(r"[ \t]*(?:[,;/&]|,? and|,? or)[ \t]*")
 _BEFORE_A_BRACKET = pattern(r"[ \t,;]*")
 _BEFORE_A_NUMBER = pattern(rf":|[ ,]*{UNIT}[ :]+")
-_NAME = pattern(r"\w")
+# Such as `sleep(100000)`, or a colour: `(#336699)`.
+_JUST_A_NUMBER = pattern(r"\w\(\d+\)|[\s\S]\(#\d+\)")
 _UNFINISHED = pattern(r"[\r\n \t]*\Z")
 
 
@@ -156,7 +157,8 @@ class Scanner:
             self._need(token.end())
         is_id = token is not None and len(token[0]) == self._grammar.length
         end = self._match(_inside(opener, square and is_id), opened + depth).end()
-        if not text.startswith(closer, self._end_of_words(end)):
+        if not text.startswith(closer, end):
+            self._match(_LETTERS, end)
             if _UNFINISHED.match(text, end, self._position + REACH):
                 self._need(len(text))
             return None
@@ -172,8 +174,7 @@ class Scanner:
             return None
         if is_all:
             references = [reference for mark in marks for reference in mark.references]
-            if not square and inside.isdigit() and _NAME.match(text, self._position - 1):
-                # Such as `sleep(100000)`.
+            if _JUST_A_NUMBER.match(text, self._position - 1, end + depth):
                 references = [reference._replace(sure=False) for reference in references]
             return self._keep(Mark(self._position, end + depth, references))
         for start, stop, references in marks:

@@ -49,6 +49,7 @@ class FootnoteStream:
         self._tokens, self._cite = tokens, cite
         self._scanner = Scanner(id_stream or IdStream())
         self._numbering = Numbering(invalid, max_quote)
+        self._markdown = markup.MarkdownAnswer()
         self._checked: dict[str, Citations] = {}
         # The text that has not been passed on, and its offset in the answer.
         self._held, self._offset = "", 0
@@ -114,7 +115,7 @@ class FootnoteStream:
         if is_last:
             self.footnotes = numbering.finish()
             notes = markup.markdown_notes(self.footnotes.notes)
-        return "".join(map(markup.markdown_part, numbering.parts[first:])) + notes
+        return self._markdown.write(numbering.parts[first:]) + notes
 
     def _citation(self, reference: Reference) -> Citation[Any] | None:
         found = next(iter(self._checked.get(_question(reference), ())), None)

@@ -27,7 +27,8 @@ _SURE_BEFORE = pattern(
     rf"(?:(?<![a-z]){any_word(*_SURE_LABELS)}(?:[ _-]?ids?)?{_AFTER_LABEL}"
     rf"|\[(?:[^\[\]\n]*(?<![a-z]){any_word(*_LABELS)}{_AFTER_LABEL})?)\Z"
 )
-_ENDS_A_BRACKET = pattern(r"\[[^\[\]\n]*[^\d\s\[\]] ?[,;:|-] ?\Z")
+_ENDS_A_BRACKET = pattern(r"\[[^\[\]\n]*[a-z\x80-\U0010ffff][ .,;:|#_-]{0,3}\Z|<sup>\Z")
+_CLOSES = pattern(r"\](?!\()|</")
 _LABEL_BEFORE = pattern(rf"(?<![a-z]){any_word(*_LABELS)}{_AFTER_LABEL}\Z")
 _PART_OF_SOMETHING = pattern(r"(?:[a-z0-9$€£¥#]|\d[.,-])\Z")
 _IN_A_URL = pattern(r"""://[^\s\[\]()<>"\x80-\U0010ffff]*\Z""")
@@ -85,14 +86,16 @@ class Grammar:
             return None
         if _HASH_RANGE.match(text, token.end(), mark.end):
             return mark
-        if not listed and _PART_OF_SOMETHING.search(before) and not _LABEL_BEFORE.search(before):
+        # Such as `[Quelle 004218]`, but not the text of a link.
+        ends_a_bracket = _CLOSES.match(text, mark.end) and _ENDS_A_BRACKET.search(before)
+        is_expected = listed or ends_a_bracket
+        if (
+            not is_expected
+            and _PART_OF_SOMETHING.search(before)
+            and not _LABEL_BEFORE.search(before)
+        ):
             return None
-        sure = (
-            listed
-            or "#" in text[start : mark.end]
-            or (text.startswith("]", mark.end) and _ENDS_A_BRACKET.search(before))
-            or _SURE_BEFORE.search(before)
-        )
+        sure = is_expected or "#" in text[start : mark.end] or _SURE_BEFORE.search(before)
         return mark._replace(references=[r._replace(sure=bool(sure)) for r in mark.references])
 
     def without_id(self, text: str, start: int, previous: str) -> Mark | None:

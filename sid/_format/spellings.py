@@ -63,8 +63,8 @@ UNITS = [
     for unit in ("char", "character", "offset", "range", "span", "position")
     for plural in ("", "s")
 ]
-# A range in these is not one of characters.
-OTHER_UNITS = ("line", "lines")
+# A number after these is a place in the document, but makes no range of characters.
+OTHER_UNITS = ("line", "lines", "start", "end")
 _UP_TO = ("to", "through", "thru", "until", "till")
 JOINERS = ("and", "or", "also", "at", "from", *_UP_TO)
 
@@ -74,7 +74,7 @@ _JOINER = any_word(*JOINERS)
 _SPACE = r"[ \t]{0,4}"
 _TO = rf"(?:\\?:|%3A|\\?-{{1,2}}>?|~|\.{{2,3}}|{any_word(*_UP_TO)})"
 _RANGE = rf"(-?\d+){_SPACE}{_TO}{_SPACE}#?(-?\d+)"
-_GLUE = rf"""(?:[ \t,;:&+/|@*_"'(\[\\-]|{_JOINER})"""
+_GLUE = rf"""(?:[ \t,;:&+/@*_"'(\[\\-]|{_JOINER})"""
 
 _RANGES = pattern(rf"(?<!\d){_RANGE}")
 _HASHES = pattern(HASH)
@@ -92,7 +92,7 @@ def next_range(id_: str) -> re.Pattern[str]:
         rf"{_GLUE}{{1,12}}?{HASH}[a-z]?{_SPACE}(?!{another_id})(?:{_RANGE}|\d)",
         rf"{_GLUE}{{0,12}}{UNIT}[ \t.:=#]{{0,4}}(?:{_RANGE}|\d)",
         rf"[:@/]{_RANGE}",
-        rf"{_GLUE}{{1,12}}?\d+:\d+",
+        rf"(?:{_GLUE}|\|){{1,12}}?#?\d+:\d+",
         # In a sentence, "5-10 days" is no range.
         rf"{_GLUE}{{1,12}}?{_RANGE}(?![\w%]|[-./]\d| ?(?:[a-z]|[^\x00-\x7f]))",
         stuck_on,

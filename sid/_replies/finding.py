@@ -7,6 +7,7 @@ from sid._replies.data import Opaque, Vector
 from sid._replies.limits import MAX_RESULTS, check_limit
 from sid._replies.listings import read_text
 from sid._replies.records import Fields, flattened, is_empty, spelled, texts_of
+from sid._structures import words_of
 
 # The least text that makes a document of something that is not in a list of results:
 _SHORTEST_ALONE = 500
@@ -15,6 +16,7 @@ _SHORTEST_BESIDE_RESULTS = 2_000
 # are otherwise remarks.
 _SHORTEST_SURE_ITEM = 200
 _LONGEST_REMARKS = 4_000
+_COLUMNS = ("ids", "metadatas", "urls", "titles", "distances", "scores")
 
 
 class Finder:
@@ -25,19 +27,20 @@ class Finder:
 
     def take(self, data: Any) -> Any:
         if isinstance(data, dict):
-            return self._from_list(items) if (items := _keyed(data)) else self._from_dict(data)
+            items = _keyed(data)
+            return self._from_list(items) if items else self._from_dict(_from_columns(data))
         if isinstance(data, list):
             return self._from_list(data)
-        return self._from_text(data) if _is_text(data, _SHORTEST_ALONE) else data
+        return self._from_text(data, {}) if _is_text(data, _SHORTEST_ALONE) else data
 
     def _add(self, fields: Fields) -> None:
         self.results.append(fields)
         check_limit(len(self.results), MAX_RESULTS, "results")
 
-    def _from_text(self, text: str) -> str:
+    def _from_text(self, text: str, known: Fields) -> str:
         results, rest = read_text(text)
         for fields in results:
-            self._add(fields)
+            self._add(known | fields)
         return rest
 
     def _from_list(self, items: list[Any]) -> list[Any]:
@@ -49,13 +52,13 @@ class Finder:
         for item in items:
             if _is_row(item):
                 row = {str(column): value for column, value in enumerate(item, 1)}
-                item = item if self._from_dict(row, listed=True) is row else None
+                item = list((self._from_dict(row, listed=True) or {}).values())
             elif isinstance(item, dict):
                 item = self._from_dict(item, listed=True)
             elif isinstance(item, list):
                 item = self._from_list(item)
             elif _is_text(item, shortest):
-                item = self._from_text(item)
+                item = self._from_text(item, {})
             if not is_empty(item):
                 left.append(item)
         return left
@@ -82,11 +85,12 @@ class Finder:
     def _as_result(self, data: Fields, place: int, alone: bool, named: bool) -> Fields | None:
         remarks = {k: v for k, v in data.items() if alone and _is_for_the_model(k, v)}
         own = flattened({key: value for key, value in data.items() if key not in remarks})
-        if alone and not named and len(texts := texts_of(own)) == 1:
+        if alone and not named and "page_content" not in own:
             # A wrapper such as `{"result": text, "cursor": ...}`, whose text may list results.
-            ((key, text),) = texts.items()
-            if key != "page_content":
-                return {**remarks, **own, key: self._from_text(text)}
+            texts = {k: v for k, v in texts_of(own).items() if len(v) >= _SHORTEST_ALONE}
+            for key, text in texts.items():
+                own[key] = self._from_text(text, {"key": key} if len(texts) > 1 else {})
+            return flattened({**remarks, "fields": own})
         self._add(own)
         self.results.insert(place, self.results.pop())
         return remarks
@@ -156,7 +160,7 @@ def _keyed(data: Fields) -> list[Any] | None:
     values = list(data.values())
     if values and all(map(names.is_url, data)):
         return [
-            {"url": url, **value} if isinstance(value, dict) else {"url": url, "content": value}
+            {"url": url, "fields" if isinstance(value, dict) else "content": value}
             for url, value in data.items()
         ]
     if len(values) > 1 and all(
@@ -165,3 +169,21 @@ def _keyed(data: Fields) -> list[Any] | None:
     ):
         return [{"key": key, **value} for key, value in data.items()]
     return None
+
+
+def _from_columns(data: Fields) -> Fields:
+    """Vector stores give a list of texts beside lists of their ids and metadata."""
+    columns = {
+        key: value[0] if len(value) == 1 and isinstance(value[0], list) else value
+        for key, value in data.items()
+        if isinstance(value, list) and value and not names.is_remark(key)
+    }
+    texts = [column for column in columns.values() if all(_is_text(v, 0) for v in column)]
+    if len(texts) != 1 or not any(words_of(key)[-1] in _COLUMNS for key in columns):
+        return data
+    columns = {key: column for key, column in columns.items() if len(column) == len(texts[0])}
+    keys = [key.removesuffix("s") for key in columns]
+    if len(set(keys)) < len(keys) or "results" in data.keys() - columns.keys():
+        return data
+    rows = [dict(zip(keys, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    return {key: value for key, value in data.items() if key not in columns} | {"results": rows}

@@ -4,7 +4,7 @@ import dataclasses
 import itertools
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from lxml import html
 from markdown_it import MarkdownIt
@@ -44,6 +44,12 @@ def test_html_links_each_marker_to_its_note(cite):
 
 def test_an_answer_without_references_is_unchanged(cite):
     assert str(footnotes("No idea. ", [], invalid="drop")) == "No idea. "
+
+
+def test_a_marker_defines_no_link(cite):
+    answer = "As [731950]: so.\n\n[731950]: Shipping"
+    rendered = MarkdownIt().render(str(footnotes(answer, cite(answer))))
+    assert rendered.startswith("<p>As [1]: so.</p>\n<p>[1]: Shipping</p>")
 
 
 def test_bad_arguments(cite):
@@ -111,6 +117,7 @@ PIECES = [
     st.lists(st.integers(0, 80)),
     st.sampled_from(["mark", "drop"]),
 )
+@example("(004218#10:90until 5)", [14], "mark")
 def test_any_split_streams_to_the_same_output(cite, answer, cuts, invalid):
     whole = footnotes(answer, cite(answer), invalid=invalid)
     cuts = [0, *sorted(cuts), None]

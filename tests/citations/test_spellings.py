@@ -73,6 +73,7 @@ def test_any_spelling_is_read(cite, spelling):
         ("[004218#10:90 and 120-480]", ["004218#10:90", SHOWN]),
         ("[004218#10:90][#120:480]", ["004218#10:90", SHOWN]),
         ("[731950,004218#120:480,731950#0:9]", ["731950", SHOWN, "731950#0:9"]),
+        ("| 004218#120:480 | 5-10 |", [SHOWN]),
         ("[#731950, #004218]", ["731950", "004218"]),
         ("[[731950], [004218]]", ["731950", "004218"]),
         ("[004218#120:480, Annual report 2024]", [SHOWN]),
@@ -110,7 +111,7 @@ def test_one_citation_has_every_place(cite):
     "form",
     [
         *["[{}]", "【{}】", "［{}］", "({})", "{{{}}}", "<{}>", "「{}」", "[^{}]"],
-        *["[ID:{}]", "[id={}]", "days[{}]", "{}#1:9"],
+        *["[ID:{}]", "[id={}]", "[Quelle {}]", "[文档{}]", "<sup>{}</sup>", "days[{}]", "{}#1:9"],
         *["[Source {}]", "(doc {})", "[Refunds, {}]", "[{}, p. 3]", "[{} - Refunds]", "[{}"],
         *["Source: {}", "<cite>{}</cite>", "[Policy, ID {}, intro]", "Sources: 731950 and {}"],
     ],
@@ -147,6 +148,7 @@ def test_what_cannot_be_read_is_reported(cite, written):
         "> ```\n> buf[100000]\n> ```",
         "Run:\n\n    x = buf[100000]\n\n\ty = buf[200000]\n",
         "<pre>\nbuf[100000]\n</pre>",
+        "Grey (#999999), in [order 123456](https://a.example).",
         "Cut short:\n```\nbuf[100000]",
     ],
 )
@@ -215,9 +217,10 @@ def test_no_spelling_of_an_unshown_range_is_valid(cite, data):
     [
         *["[004218]#500:900", "[004218] (500:900)", "[004218], characters 500 to 900"],
         *["[004218]:500-900", "004218, 500-900.", "004218" + " " * 3000 + "#500:900"],
+        *["| 004218 | 500:900 |", "(id=004218, start=500, end=900)"],
         "004218" + "#10:90, " * 249 + "#10:90000",
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_range_that_stands_apart_is_checked_too(cite, answer):
     assert not all(citation.valid for citation in cite(answer))

@@ -9,7 +9,7 @@ import uuid
 import numpy as np
 import pydantic
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from langchain_core.documents import Document
 from mcp import types as mcp
@@ -66,8 +66,9 @@ def readable(reply):
         [{"type": "text", "text": json.dumps(item)} for item in items()],
         [{"type": "text", "text": json.dumps({"results": items()})}],
         [list(page) for page in PAGES],
+        {"documents": [[ONE, TWO]], "metadatas": [[{"title": t, "url": u} for t, u, _ in PAGES]]},
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_results_are_found_in_any_shape(data, spell):
     reply = parse_reply(spell(data))
@@ -147,6 +148,12 @@ def test_one_page_keeps_its_cursor_in_sight():
         reply = parse_reply({**page, "next_cursor": "abc", "warning": "Cut short."})
         assert reply.results[0][0] == ONE
         assert reply.rest.splitlines() == ["next_cursor: abc", "warning: Cut short."]
+
+
+def test_texts_by_name_are_results_of_their_own():
+    reply = parse_reply({"a.md": ONE, "b.md": TWO, "note": "Two of three."})
+    assert {m["key"]: text for text, m in reply.results} == {"a.md": ONE, "b.md": TWO}
+    assert reply.rest == "note: Two of three."
 
 
 def test_which_fields_are_shown():
@@ -248,6 +255,7 @@ LEAVES = st.sampled_from(["word{}", "Two words{}", "https://a.example/{}", ONE[:
 
 
 @given(st.recursive(LEAVES, lambda v: st.lists(v, max_size=4) | st.dictionaries(KEYS, v)))
+@example([["word{}", {"ids": ["word{}"], "x": [ONE + "{}", TWO + "{}"]}]])
 def test_nothing_is_lost_from_data_of_any_shape(shape):
     marks = []
 
