@@ -1,5 +1,6 @@
 """Searches a second and latency for each store. A search is five hits, about half of them new."""
 
+import contextlib
 import random
 import statistics
 import tempfile
@@ -7,46 +8,45 @@ import time
 import uuid
 from collections.abc import Iterator
 
+from langgraph.store.memory import InMemoryStore
+from langgraph.store.postgres import PostgresStore
+
 import sid
 from bench import corpus
 from bench.tables import print_table
-from sid._agents.hits import Hit
-from sid._agents.presenter import Presenter
+from sid.stores import Store
+from sid_langchain import GraphStore
 
 SEARCHES = 2000
 BATCH = 1000
 
 
-def measure(cache: sid.DocumentCache, text: str, stored: int) -> list[str]:
-    def hit(number: int) -> Hit:
+def measure(conversation: sid.Conversation, text: str, stored: int) -> list[str]:
+    def hit(number: int) -> sid.Hit:
         start = number * 97 % (len(text) - 1000)
-        return Hit(text[start : start + 1000], {"source": str(number)}, {})
+        return sid.Hit(text[start : start + 1000], {"source": str(number)})
 
-    filler = Presenter(sid.WholeText(), None, "english")
     for first in range(0, stored, BATCH):
-        filler.show("", [hit(number) for number in range(first, first + BATCH)], cache)
+        conversation.show("", [hit(number) for number in range(first, first + BATCH)])
 
-    presenter, rng, times = Presenter(None, None, "english"), random.Random(0), []
+    rng, times = random.Random(0), []
     for _ in range(SEARCHES):
         hits = [hit(rng.randrange(rng.choice([stored, 10**9]))) for _ in range(5)]
-        (fork,), start = cache.fork(1, inherit_seen=False), time.perf_counter()
-        presenter.show(hits[0].text[:60], hits, fork)
+        start = time.perf_counter()
+        conversation.show(hits[0].text[:60], hits)
         times.append(time.perf_counter() - start)
     slow = statistics.quantiles(times, n=100)[98]
     return [f"{SEARCHES / sum(times):,.0f}", f"{slow * 1000:.1f} ms"]
 
 
-def rows(urls: dict[str, str | None], text: str) -> Iterator[list[str]]:
-    for name, url in urls.items():
+def rows(stores: dict[str, Store | None], text: str) -> Iterator[list[str]]:
+    for kind, store in stores.items():
         for stored in (1000, 100_000):
-            store, family = (sid.SqlStore(url), uuid.uuid4().hex) if url else (None, None)
-            yield [
-                name,
-                f"{stored:,}",
-                *measure(sid.DocumentCache(store=store, family=family), text, stored),
-            ]
-            if store:
-                store.delete_family(family)
+            name = None if store is None else uuid.uuid4().hex
+            conversation = sid.Conversation(store=store, name=name)
+            yield [kind, f"{stored:,}", *measure(conversation, text, stored)]
+            if store is not None:
+                store.delete_family(name)
 
 
 if __name__ == "__main__":
@@ -54,8 +54,16 @@ if __name__ == "__main__":
     parser.add_argument("--postgres", help="the URL of a database to use as well")
     options = parser.parse_args()
     text = " ".join(corpus.documents(options.data / "squad-dev").values())
-    with tempfile.TemporaryDirectory() as folder:
-        urls = {"Memory": None, "SQLite": f"sqlite:///{folder}/sid.db"}
-        urls |= {"PostgreSQL": options.postgres} if options.postgres else {}
+    with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
+        stores = {
+            "Memory": None,
+            "`SqlStore`, SQLite": sid.SqlStore(f"sqlite:///{folder}/sid.db"),
+            "LangGraph's `InMemoryStore`": GraphStore(InMemoryStore()),
+        }
+        if options.postgres:
+            graph_store = stack.enter_context(PostgresStore.from_conn_string(options.postgres))
+            graph_store.setup()
+            stores["`SqlStore`, PostgreSQL"] = sid.SqlStore(options.postgres)
+            stores["LangGraph's `PostgresStore`"] = GraphStore(graph_store)
         headings = ["Store", "Documents at the start", "Searches a second", "99th percentile"]
-        print_table("One thread", headings, rows(urls, text))
+        print_table("One thread", headings, rows(stores, text))

@@ -2,10 +2,12 @@
 
 from typing import TYPE_CHECKING, Any
 
-from sid._agents.citations import Citation
+from sid._citations import CITATION_PROMPT, Citation, Footnotes, FootnoteStream, footnotes
+from sid._conversation.conversation import Conversation
 from sid._errors import InvalidCharacterRange, SidError, StoreError, ToolCallError
 from sid._format.masking import mask_repeats
 from sid._format.ranges import RangeMode, parse_rendered_model_facing_id
+from sid._hits import Hit
 from sid._report import Report, report
 from sid._sdk.table import render_markdown_table
 from sid._sdk.views import DocumentView, DocumentViewWithSnippet
@@ -16,10 +18,15 @@ from sid.id_stream import IdSpaceExhausted, IdStream
 
 # `SqlStore` is left out, so that `from sid import *` works without the `sql` extra.
 __all__ = [
+    "CITATION_PROMPT",
     "Citation",
+    "Conversation",
     "DocumentCache",
     "DocumentView",
     "DocumentViewWithSnippet",
+    "FootnoteStream",
+    "Footnotes",
+    "Hit",
     "IdSpaceExhausted",
     "IdStream",
     "InvalidCharacterRange",
@@ -33,6 +40,7 @@ __all__ = [
     "WholeText",
     "Windows",
     "bm25_snippet_with_stride",
+    "footnotes",
     "mask_repeats",
     "parse_rendered_model_facing_id",
     "render_markdown_table",
@@ -41,9 +49,16 @@ __all__ = [
 
 if TYPE_CHECKING:
     from sid.stores._sql import SqlStore as SqlStore
+
+    __version__: str
 else:
 
     def __getattr__(name: str) -> Any:
+        # Reading the package's metadata takes longer than importing all the rest.
+        if name == "__version__":
+            from importlib.metadata import version
+
+            return version("sid-retrievers")
         if name != "SqlStore":
             raise AttributeError(f"module 'sid' has no attribute {name!r}")
         from sid.stores._sql import SqlStore

@@ -7,8 +7,8 @@ from langchain_core.documents import Document
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.messages.content import Citation as Annotation
 
-from sid import IdStream
-from sid._citations import Citation, Given, cite_views
+from sid import Citation, IdStream
+from sid.adapters import Given, cite_views
 
 
 def citations(

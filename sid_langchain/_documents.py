@@ -4,16 +4,15 @@ from collections.abc import Iterable
 
 from langchain_core.documents import Document
 
-from sid._agents.hits import Hit
-from sid._checks import brief_repr
+from sid import Hit
 
 
 def to_hits(documents: Iterable[Document]) -> list[Hit]:
     hits = []
     for document in documents:
         if not isinstance(document, Document):
-            raise TypeError(f"expected a retriever's Document, got {brief_repr(document)}")
-        hits.append(Hit(document.page_content, document.metadata, {"id": document.id}))
+            raise TypeError(f"expected a Document, got a {type(document).__name__}")
+        hits.append(Hit(document.page_content, document.metadata, extra={"id": document.id}))
     return hits
 
 

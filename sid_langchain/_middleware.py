@@ -1,201 +1,233 @@
-"""The middleware that gives an agent its tools, its fork and true markers."""
+"""The middleware that gives an agent its tools, its conversation and true markers."""
 
+import contextlib
 import dataclasses
-from collections.abc import Awaitable, Callable, Iterable, Mapping
-from contextlib import AbstractContextManager
+import logging
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from typing import Any
 
-from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
+from langchain.agents.middleware import (
+    AgentMiddleware,
+    ExtendedModelResponse,
+    ModelRequest,
+    ModelResponse,
+)
 from langchain.tools import ToolRuntime
 from langchain.tools.tool_node import ToolCallRequest
 from langchain_core.documents import Document
-from langchain_core.messages import AIMessage
 from langchain_core.retrievers import RetrieverLike
-from langchain_core.runnables import Runnable, RunnableConfig, run_in_executor
+from langchain_core.runnables import ensure_config
+from langchain_core.tools import BaseTool
 from langgraph.store.base import BaseStore
+from langgraph.types import Command
 
-from sid import Citation, DocumentCache, Report, Selector, report
-from sid._agents.conversation import Conversation
-from sid._agents.hits import Hit
-from sid._agents.presenter import Presenter
-from sid._agents.tools import REPORT, search_tools
-from sid._checks import brief_repr
-from sid._report import Transcript
-from sid._selection.selectors import AGENT_BUDGET
-from sid.stores._family import Store
-from sid_langchain._artifacts import RUN_KEY, artifact_of
-from sid_langchain._documents import to_document
-from sid_langchain._masking import Prompt
+from sid import Selector
+from sid.adapters import Presenter, SearchCall, define_tools, in_thread, name_clash
+from sid.stores import Store
+from sid_langchain import _entries
+from sid_langchain._calls import Call
 from sid_langchain._model import MaskingRequest
-from sid_langchain._retrievers import SidRetriever
-from sid_langchain._scope import Place, Scopes, history_of, messages_of
-from sid_langchain._tools import Output, Toolkit
+from sid_langchain._prompt import Prompt
+from sid_langchain._questions import Questions
+from sid_langchain._session import Session
+from sid_langchain._sessions import OF_REPLY, Sessions
+from sid_langchain._state import CHANNEL, SidState
+from sid_langchain._tools import Output, SidTool, Toolkit
+from sid_langchain._wrapping import Watcher, Wrap, WrappedCall, wrapped_tools
+
+_log = logging.getLogger("sid")
+_Response = ModelResponse[Any] | ExtendedModelResponse[Any]
 
 
-class SidMiddleware(AgentMiddleware[Any, Any, Any]):
-    """Brings `search` and `read`, and masks repeats in what the model is sent.
+class SidMiddleware(Questions, AgentMiddleware[SidState, Any, Any]):
+    """Brings `search` and `read`, turns other tools' results into views, and masks repeats.
 
     Args:
         retriever: One retriever, or several by name, which become `search_<name>`.
+        wrap: The names of the agent's own tools whose results become views. In a mapping, a name
+            may have a function from the tool's output to Documents, or to `None` to leave it be.
         description: What is searched, as in "the billing FAQ"; by name, for several.
-        selector: Which parts of the hits to show. The default is `sid.Passages`.
+        selector: Which parts of the hits to show. The default is `sid.Passages()`.
         display_fields: The metadata keys that the model may see. The default is `["title"]`.
-        language: The language of the documents and queries.
-        store: Where threads keep their documents, in place of the checkpoint.
+        identity_fields: The metadata keys that, with its text, say which document a hit is.
+        language: The language of the documents. By default it is detected for each.
+        max_tokens: A cap on each whole result, markup included.
+        count_tokens: Counts a text's tokens. Without it, the cap uses a high estimate.
+        store: Where threads keep their documents, in place of the graph's store or checkpoint.
         mask: Forces or forbids masking. By default it is on where the prompt arrives whole.
+        search_arguments: Which of `"limit"` and `"snippet_size"` the model may give a search.
         report_helpful_ids: Adds a tool that ends the run with the documents that help.
+        tool_names: Other names for the tools, by their default names.
+        tool_descriptions: Other descriptions for the tools, by their default names.
     """
+
+    state_schema = SidState
 
     def __init__(
         self,
         retriever: RetrieverLike | Mapping[str, RetrieverLike] | None = None,
         *,
+        wrap: Wrap | None = None,
         description: str | Mapping[str, str] | None = None,
         selector: Selector | None = None,
         display_fields: Iterable[str] | None = None,
-        language: str = "english",
+        identity_fields: Iterable[str] | None = None,
+        language: str | None = None,
+        max_tokens: int | None = None,
+        count_tokens: Callable[[str], int] | None = None,
         store: Store | BaseStore | None = None,
         mask: bool | None = None,
+        search_arguments: Iterable[str] = (),
         report_helpful_ids: bool = False,
+        tool_names: Mapping[str, str] | None = None,
+        tool_descriptions: Mapping[str, str] | None = None,
     ) -> None:
         self._mask = mask
-        self._language = language
-        self._scopes = Scopes(store)
-        presenter = Presenter(selector, display_fields, language, AGENT_BUDGET)
-        self._toolkit = Toolkit(self._scopes, presenter)
-        searches: dict[Any, RetrieverLike] = search_tools(retriever, description)
-        self.tools = [
-            *(self._toolkit.search_tool(spec, _checked(own)) for spec, own in searches.items()),
-            self._toolkit.read_tool(),
-            *([self._toolkit.report_tool()] if report_helpful_ids else []),
-        ]
+        self._sessions = Sessions(store)
+        self._presenter = Presenter(
+            selector=selector,
+            display_fields=display_fields,
+            identity_fields=identity_fields,
+            language=language,
+            max_tokens=max_tokens,
+            count_tokens=count_tokens,
+            can_read=True,
+        )
+        tools = define_tools(
+            retriever,
+            description=description,
+            search_arguments=search_arguments,
+            report_helpful_ids=report_helpful_ids,
+            tool_names=tool_names,
+            tool_descriptions=tool_descriptions,
+        )
+        self._toolkit = Toolkit(self._sessions, self._presenter)
+        self.tools = list(map(self._toolkit.build, tools))
+        self._kinds = {tool.name: tool.kind for tool in tools}
+        self._wrapped = wrapped_tools(wrap)
+        self._not_yet_met = set(self._wrapped)
+        if clashes := self._wrapped.keys() & self._kinds.keys():
+            raise name_clash(min(clashes))
 
     def views(
         self, query: str, documents: Iterable[Document], runtime: ToolRuntime[Any, Any]
     ) -> Output:
-        """What your own search tool returns, with `response_format="content_and_artifact"`."""
-        return self._toolkit.views(query, documents, runtime.config, runtime)
+        """What your own search tool returns, with `response_format="content_and_artifact"`.
+
+        Args:
+            query: What was searched for.
+            documents: The hits, best first.
+            runtime: The tool's own.
+        """
+        return self._toolkit.views(SearchCall(query), documents, runtime.config, runtime)
 
     async def aviews(
         self, query: str, documents: Iterable[Document], runtime: ToolRuntime[Any, Any]
     ) -> Output:
-        return await run_in_executor(None, self.views, query, documents, runtime)
+        """The async twin of `views`."""
+        return await in_thread(self.views, query, documents, runtime)
 
-    def cache_for(
-        self, state: Any, config: RunnableConfig | None = None, *, store: BaseStore | None = None
-    ) -> DocumentCache:
-        """This agent's fork: the conversation's documents, and what `state` displays of them.
+    def subagents(self, *specs: Mapping[str, Any]) -> list[Any]:
+        """For `create_deep_agent(subagents=...)`: the sub-agents, each with this middleware.
 
-        Here and below, `store` is the graph's, for a call from outside the graph.
+        Args:
+            specs: Your own sub-agents. The general-purpose one is added unless it is among them.
         """
-        with self._conversation(state, config, store) as conversation:
-            return conversation.fork(self._language)
+        from deepagents.middleware.subagents import GENERAL_PURPOSE_SUBAGENT as general
 
-    def citations(
-        self,
-        state: Any,
-        config: RunnableConfig | None = None,
-        *,
-        text: str | None = None,
-        store: BaseStore | None = None,
-    ) -> list[Citation[Document]]:
-        """The references in `text`, which by default is the model's last message."""
-        if text is None:
-            answers = [message for message in messages_of(state) if isinstance(message, AIMessage)]
-            text = answers[-1].text if answers else ""
-        with self._conversation(state, config, store) as conversation:
-            return conversation.citations(text, to_document)
+        def equipped(spec: Mapping[str, Any]) -> Mapping[str, Any]:
+            middleware = spec.get("middleware", [])
+            is_built = "runnable" in spec or "graph_id" in spec
+            if is_built or any(isinstance(each, SidMiddleware) for each in middleware):
+                return spec
+            return {**spec, "middleware": [*middleware, self]}
 
-    def helpful_documents(
-        self, state: Any, config: RunnableConfig | None = None, *, store: BaseStore | None = None
-    ) -> list[Document]:
-        """The Documents of the `report_helpful_ids` call that ended the run, best first."""
-        ids: list[str] = []
-        for message in messages_of(state):
-            if message.type == "human":
-                ids = []
-            elif message.name == REPORT and (artifact := artifact_of(message)):
-                ids = artifact["ids"]
-        with self._conversation(state, config, store) as conversation:
-            return [to_document(Hit.of(record)) for record in conversation.report(ids).records]
-
-    def report(
-        self,
-        state: Any,
-        config: RunnableConfig | None = None,
-        *,
-        others: Mapping[str, Any] | None = None,
-        count_tokens: Callable[[str], int] | None = None,
-        store: BaseStore | None = None,
-    ) -> Report:
-        """What this agent was shown, beside the states of any `others`, by name."""
-        agents = {}
-        for name, own in {"agent": state, **(others or {})}.items():
-            prompt = Prompt.of(messages_of(own))
-            cache = self.cache_for(own, config, store=store)
-            agents[name] = Transcript(prompt.texts, prompt.verbatim, cache, self._mask is not False)
-        return report(agents, count_tokens=count_tokens)
-
-    def delete_documents(self, config: RunnableConfig, *, store: BaseStore | None = None) -> None:
-        """Delete a thread's documents from the store and this process. Checkpoints stay."""
-        self._scopes.delete(Place.of(config), store)
-
-    def _conversation(
-        self, state: Any, config: RunnableConfig | None, store: BaseStore | None
-    ) -> AbstractContextManager[Conversation]:
-        return self._scopes.conversation(Place.of(config), messages_of(state), store)
+        has_general = any(spec["name"] == general["name"] for spec in specs)
+        return [equipped(spec) for spec in (specs if has_general else (general, *specs))]
 
     def wrap_model_call(
         self,
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], ModelResponse[Any]],
-    ) -> ModelResponse[Any]:
-        run = self._share(Place.within(request.runtime), request.state)
-        return _tagged(handler(MaskingRequest.of(request, self._mask)), run)
+    ) -> _Response:
+        call, session = self._before_model(request)
+        with self._masking(request, session) as masking:
+            return self._after_model(call, session, masking, handler(masking))
 
     async def awrap_model_call(
         self,
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
-    ) -> ModelResponse[Any]:
-        run = await run_in_executor(None, self._share, Place.within(request.runtime), request.state)
-        return _tagged(await handler(MaskingRequest.of(request, self._mask)), run)
+    ) -> _Response:
+        call, session = await in_thread(self._before_model, request)
+        with self._masking(request, session) as masking:
+            response = await handler(masking)
+            return await in_thread(self._after_model, call, session, masking, response)
 
-    # A run that resumes after an interrupt may call a sub-agent before it calls the model.
+    def _before_model(self, request: ModelRequest[Any]) -> tuple[Call, Session]:
+        self._check_tools([tool for tool in request.tools if isinstance(tool, BaseTool)])
+        call = Call(ensure_config(), request.runtime, request.state)
+        return call, self._sessions.of_call(call)
+
+    def _check_tools(self, tools: list[BaseTool]) -> None:
+        for tool in tools:
+            if tool.name in self._kinds and not isinstance(tool, SidTool):
+                raise name_clash(tool.name)
+        if missing := self._not_yet_met - {tool.name for tool in tools}:
+            _log.warning("wrap names %s, but the agent has no such tool.", sorted(missing))
+        self._not_yet_met = set()
+
+    @contextlib.contextmanager
+    def _masking(self, request: ModelRequest[Any], session: Session) -> Iterator[MaskingRequest]:
+        masking = MaskingRequest.of(request, self._mask)
+        with session.in_flight(lambda: Prompt.of(request.messages).texts):
+            yield masking
+
+    def _after_model(
+        self, call: Call, session: Session, request: MaskingRequest, response: ModelResponse[Any]
+    ) -> _Response:
+        entry, for_channel = call.record_reply(session, request.sent_texts())
+        messages = list(response.result)
+        if messages:
+            messages[0] = _entries.carrying(messages[0], entry)
+            OF_REPLY.set(messages[0], session)
+        session.keep()
+        response = dataclasses.replace(response, result=messages)
+        if not for_channel:
+            return response
+        return ExtendedModelResponse(response, Command(update={CHANNEL: for_channel}))
+
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[..., Any]) -> Any:
-        self._share(Place.of(request.runtime.config), request.state)
-        return handler(request)
+        if (call := Call.within(request.runtime.config, request.state)) is None:
+            return handler(request)
+        # A run that resumes after an interrupt may call a sub-agent before it calls the model.
+        session, watcher = self._sessions.of_call(call), Watcher()
+        with self._watching(request, watcher) as watched:
+            result = handler(watched)
+        return self._after_tool(request, call, session, watcher, result)
 
     async def awrap_tool_call(self, request: ToolCallRequest, handler: Callable[..., Any]) -> Any:
-        await run_in_executor(None, self._share, Place.of(request.runtime.config), request.state)
-        return await handler(request)
+        if (call := Call.within(request.runtime.config, request.state)) is None:
+            return await handler(request)
+        session, watcher = await in_thread(self._sessions.of_call, call), Watcher()
+        with self._watching(request, watcher) as watched:
+            result = await handler(watched)
+        return await in_thread(self._after_tool, request, call, session, watcher, result)
 
-    def _share(self, place: Place, state: Any) -> str | None:
-        """Let sub-agents have this agent's ids. With no thread, return the run's token."""
-        messages = messages_of(state)
-        with self._scopes.live(place, messages) as family:
-            family.reserve_mentions(history_of(messages))
-        return None if place.thread else family.token
+    def _watching(
+        self, request: ToolCallRequest, watcher: Watcher
+    ) -> contextlib.AbstractContextManager[ToolCallRequest]:
+        is_wrapped = request.tool_call["name"] in self._wrapped
+        return watcher.watching(request) if is_wrapped else contextlib.nullcontext(request)
 
-
-def _tagged(response: ModelResponse[Any], run: str | None) -> ModelResponse[Any]:
-    """With no thread, this is how `citations` later finds what sub-agents found."""
-    if run is None:
-        return response
-    tagged = [
-        message.model_copy(
-            update={"response_metadata": {**message.response_metadata, RUN_KEY: run}}
-        )
-        for message in response.result
-    ]
-    return dataclasses.replace(response, result=tagged)
-
-
-def _checked(retriever: RetrieverLike) -> RetrieverLike:
-    if isinstance(retriever, SidRetriever):
-        raise TypeError("SidMiddleware makes the views itself: pass the SidRetriever's .retriever")
-    if not isinstance(retriever, Runnable):
-        raise TypeError(
-            f"expected a retriever, such as store.as_retriever(); got {brief_repr(retriever)}"
-        )
-    return retriever
+    def _after_tool(
+        self, request: ToolCallRequest, call: Call, session: Session, watcher: Watcher, result: Any
+    ) -> Any:
+        if (name := request.tool_call["name"]) in self._wrapped:
+            wrapped = WrappedCall(
+                request, call, session, self._presenter, self._wrapped[name], watcher
+            )
+            result = wrapped.with_views(result)
+        call.finish_tool(session)
+        session.keep()
+        return result

@@ -7,8 +7,7 @@ from langchain_core.messages import BaseMessage, convert_to_messages
 from langchain_core.prompt_values import PromptValue, StringPromptValue
 
 from sid import mask_repeats
-from sid._copying import with_field
-from sid._format.reads import answers_read
+from sid.adapters import answers_read, with_field
 
 # Messages are told apart by `type`, as `isinstance` on a pydantic class is many times slower.
 REPLY_TYPES = frozenset({"ai", "AIMessageChunk"})

@@ -1,6 +1,6 @@
 """The drop-ins for chains: a compressor, and a retriever around another."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from langchain_core.callbacks import (
@@ -10,14 +10,16 @@ from langchain_core.callbacks import (
 )
 from langchain_core.documents import BaseDocumentCompressor, Document
 from langchain_core.retrievers import BaseRetriever, RetrieverLike
-from langchain_core.runnables import RunnableConfig, run_in_executor
+from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import ensure_config
 from langchain_core.vectorstores import VectorStoreRetriever
 from pydantic import BaseModel, ConfigDict, PositiveInt, model_validator
 
 from sid import DocumentCache, Selector
-from sid._agents.presenter import Presenter
+from sid.adapters import Presenter, SearchCall, in_thread, replacements, views_for_chain
 from sid_langchain._documents import to_hits
+from sid_langchain._sent import call_in_agent
+from sid_langchain._traces import report_savings
 
 
 class _Options(BaseModel):
@@ -27,7 +29,14 @@ class _Options(BaseModel):
     """Which parts of the hits to show. The default is `sid.Passages()`."""
     display_fields: list[str] | None = None
     """The metadata keys that the model may see. The default is `["title"]`."""
-    language: str = "english"
+    identity_fields: list[str] | None = None
+    """The metadata keys that, with its text, say which document a hit is."""
+    language: str | None = None
+    """The language of the documents. By default it is detected for each."""
+    max_tokens: int | None = None
+    """A cap on all the views together, joined by blank lines, markup included."""
+    count_tokens: Callable[[str], int] | None = None
+    """Counts a text's tokens. Without it, the cap uses a high estimate."""
     cache: DocumentCache | None = None
     """Masks what this fork was shown before. Only for a prompt that is never trimmed."""
 
@@ -37,16 +46,29 @@ class _Options(BaseModel):
         return self
 
     def _presenter(self) -> Presenter:
-        return Presenter(self.selector, self.display_fields, self.language)
+        options = {name: getattr(self, name) for name in _Options.model_fields if name != "cache"}
+        return Presenter(**options)
 
-    def _views(self, query: str, documents: Sequence[Document]) -> list[Document]:
-        views = []
-        for index, view in self._presenter().replacements(query, to_hits(documents), self.cache):
-            original = documents[index]
-            content = original.page_content if view is None else view
-            update = {"page_content": content, "metadata": dict(original.metadata)}
-            views.append(original.model_copy(update=update))
-        return views
+    def _views(
+        self, query: str, documents: Sequence[Document], config: RunnableConfig
+    ) -> list[Document]:
+        hits, presenter = to_hits(documents), self._presenter()
+        if self.cache is None and (call := call_in_agent(config)):
+            session = call.session()
+            result = session.exchange(presenter).search(SearchCall(query), hits)
+            call.record_views(session, result)
+            session.keep()
+        else:
+            result = views_for_chain(query, hits, presenter, self.cache)
+        report_savings(config.get("callbacks"), result, presenter)
+        return [_with_text(documents[index], view) for index, view in replacements(hits, result)]
+
+
+def _with_text(document: Document, view: str | None) -> Document:
+    content = document.page_content if view is None else view
+    return document.model_copy(
+        update={"page_content": content, "metadata": dict(document.metadata)}
+    )
 
 
 class SidCompressor(_Options, BaseDocumentCompressor):
@@ -55,7 +77,12 @@ class SidCompressor(_Options, BaseDocumentCompressor):
     def compress_documents(
         self, documents: Sequence[Document], query: str, callbacks: Callbacks | None = None
     ) -> list[Document]:
-        return self._views(query, list(documents))
+        return self._views(query, list(documents), {"callbacks": callbacks})
+
+    async def acompress_documents(
+        self, documents: Sequence[Document], query: str, callbacks: Callbacks | None = None
+    ) -> list[Document]:
+        return await in_thread(self.compress_documents, documents, query, callbacks)
 
 
 class SidRetriever(_Options, BaseRetriever):
@@ -82,14 +109,14 @@ class SidRetriever(_Options, BaseRetriever):
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **kwargs: Any
     ) -> list[Document]:
         config, k = self._prepare(run_manager.get_child(), kwargs)
-        return self._views(query, self.retriever.invoke(query, config, **kwargs)[:k])
+        return self._views(query, self.retriever.invoke(query, config, **kwargs)[:k], config)
 
     async def _aget_relevant_documents(
         self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, **kwargs: Any
     ) -> list[Document]:
         config, k = self._prepare(run_manager.get_child(), kwargs)
         documents = await self.retriever.ainvoke(query, config, **kwargs)
-        return await run_in_executor(None, self._views, query, documents[:k])
+        return await in_thread(self._views, query, documents[:k], config)
 
     def _prepare(
         self, callbacks: Callbacks, kwargs: dict[str, Any]

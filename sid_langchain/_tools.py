@@ -4,111 +4,154 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from langchain.tools import ToolRuntime
-from langchain_core.callbacks import BaseCallbackManager
+from langchain_core.callbacks import BaseCallbackManager, Callbacks
 from langchain_core.documents import Document
 from langchain_core.messages import ToolMessage
 from langchain_core.retrievers import RetrieverLike
-from langchain_core.runnables import RunnableConfig, patch_config, run_in_executor
+from langchain_core.runnables import Runnable, RunnableConfig, patch_config
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
-from pydantic import BaseModel
+from langchain_core.vectorstores import VectorStoreRetriever
 
-from sid._agents import tools
-from sid._agents.conversation import Conversation, ToolResult, check_model_query
-from sid._agents.presenter import Presenter
-from sid._agents.schemas import ReadInput, ReportInput, SearchInput
-from sid._errors import ToolCallError
-from sid_langchain._artifacts import is_long_and_held, make_artifact
+from sid import ToolCallError
+from sid.adapters import Exchange, Presenter, Result, SearchCall, Tool, arguments_model, in_thread
+from sid_langchain._calls import Call
 from sid_langchain._documents import to_hits
-from sid_langchain._scope import Place, Scopes, messages_in_graph, messages_of
+from sid_langchain._entries import Entry
+from sid_langchain._retrievers import SidRetriever
+from sid_langchain._sessions import Sessions
+from sid_langchain._traces import report_savings
 
-Output = tuple[str, dict[str, Any]]
+Output = tuple[str, Entry]
 # `ToolNode` injects the runtime by this exact annotation. A direct call has none.
 _NO_RUNTIME: Any = None
 
 
 class Toolkit:
-    def __init__(self, scopes: Scopes, presenter: Presenter) -> None:
-        self._scopes = scopes
+    def __init__(self, sessions: Sessions, presenter: Presenter) -> None:
+        self._sessions = sessions
         self._presenter = presenter
 
-    def views(
-        self, query: str, documents: Iterable[Document], config: RunnableConfig, runtime: Any
-    ) -> Output:
-        hits = to_hits(documents)
-        return self._answer(config, runtime, lambda own: own.search(self._presenter, query, hits))
+    def build(self, tool: Tool[RetrieverLike]) -> BaseTool:
+        run, arun = self._searching(tool) if tool.kind == "search" else self._answering(tool)
+        return SidTool(
+            name=tool.name,
+            description=tool.description,
+            args_schema=arguments_model(tool),
+            func=run,
+            coroutine=arun,
+            return_direct=tool.kind == "report",
+            response_format="content_and_artifact",
+            handle_tool_error=True,
+        )
 
-    def search_tool(self, spec: tools.SearchTool, retriever: RetrieverLike) -> BaseTool:
+    def _searching(self, tool: Tool[RetrieverLike]) -> tuple[Callable[..., Any], ...]:
+        retriever = _checked(tool.retriever)
+
+        def start(arguments: dict[str, Any]) -> tuple[SearchCall, dict[str, Any]]:
+            call: SearchCall = _as_tool_error(SearchCall.of, tool, arguments)
+            takes_k = call.limit and isinstance(retriever, VectorStoreRetriever)
+            return call, {"k": call.limit} if takes_k else {}
+
         def search(
-            query: str,
+            *first: str,
             config: RunnableConfig,
             callbacks: BaseCallbackManager | None = None,
             runtime: ToolRuntime[Any, Any] = _NO_RUNTIME,
+            **arguments: Any,
         ) -> Output:
-            documents = retriever.invoke(_checked(query), patch_config(config, callbacks=callbacks))
-            return self.views(query, documents, config, runtime)
+            call, options = start(_named(tool, first, arguments))
+            config = patch_config(config, callbacks=callbacks)
+            return self.views(
+                call, retriever.invoke(call.query, config, **options), config, runtime
+            )
 
         async def asearch(
-            query: str,
+            *first: str,
             config: RunnableConfig,
             callbacks: BaseCallbackManager | None = None,
             runtime: ToolRuntime[Any, Any] = _NO_RUNTIME,
+            **arguments: Any,
         ) -> Output:
-            own_config = patch_config(config, callbacks=callbacks)
-            documents = await retriever.ainvoke(_checked(query), own_config)
-            return await run_in_executor(None, self.views, query, documents, config, runtime)
+            call, options = start(_named(tool, first, arguments))
+            config = patch_config(config, callbacks=callbacks)
+            documents = await retriever.ainvoke(call.query, config, **options)
+            return await in_thread(self.views, call, documents, config, runtime)
 
-        return _tool(spec.name, spec.description, SearchInput, search, coroutine=asearch)
+        return search, asearch
 
-    def read_tool(self) -> BaseTool:
-        def read(
-            id: str, config: RunnableConfig, runtime: ToolRuntime[Any, Any] = _NO_RUNTIME
+    def _answering(self, tool: Tool[RetrieverLike]) -> tuple[Callable[..., Any], ...]:
+        def answer(
+            *first: str,
+            config: RunnableConfig,
+            runtime: ToolRuntime[Any, Any] = _NO_RUNTIME,
+            **arguments: Any,
         ) -> Output:
-            return self._answer(config, runtime, lambda own: own.read(id), is_read=True)
+            arguments = _named(tool, first, arguments)
+            result, entry = self._run(config, runtime, lambda own: own.answer(tool, arguments))
+            return result.text, {**entry, "verbatim": True}
 
-        return _tool(tools.READ, tools.READ_DESCRIPTION, ReadInput, read)
-
-    def report_tool(self) -> BaseTool:
-        def report(
-            ids: list[str], config: RunnableConfig, runtime: ToolRuntime[Any, Any] = _NO_RUNTIME
+        async def aanswer(
+            *first: str,
+            config: RunnableConfig,
+            runtime: ToolRuntime[Any, Any] = _NO_RUNTIME,
+            **arguments: Any,
         ) -> Output:
-            return self._answer(config, runtime, lambda own: own.report(ids))
+            return await in_thread(
+                lambda: answer(*first, config=config, runtime=runtime, **arguments)
+            )
 
-        return _tool(
-            tools.REPORT, tools.REPORT_DESCRIPTION, ReportInput, report, return_direct=True
-        )
+        return answer, aanswer
 
-    def _answer(
-        self,
-        config: RunnableConfig,
-        runtime: Any,
-        act: Callable[[Conversation], ToolResult],
-        *,
-        is_read: bool = False,
+    def views(
+        self, call: SearchCall, documents: Iterable[Document], config: RunnableConfig, runtime: Any
     ) -> Output:
-        place = Place.of(config)
-        messages = messages_of(runtime.state) if runtime else messages_in_graph(config)
-        with self._scopes.conversation(place, messages) as own:
-            try:
-                text, records = act(own)
-            except ToolCallError as mistake:
-                raise ToolException(str(mistake)) from None
-        run = None if place.thread else own.family.token
-        stored_elsewhere = self._scopes.holds_documents(place) or (
-            is_read and is_long_and_held(records[0], messages)
-        )
-        return text, make_artifact(records, run, with_documents=not stored_elsewhere)
+        hits = to_hits(documents)
+        result, entry = self._run(config, runtime, lambda own: own.search(call, hits))
+        callbacks: Callbacks = config.get("callbacks")
+        report_savings(callbacks, result, self._presenter)
+        return result.text, entry
+
+    def _run(
+        self, config: RunnableConfig, runtime: Any, act: Callable[[Exchange], Result]
+    ) -> tuple[Result, Entry]:
+        call = Call.within(config, runtime.state if runtime else None)
+        session = self._sessions.of_call(call) if call else self._sessions.without_graph(config)
+        result: Result = _as_tool_error(act, exchange := session.exchange(self._presenter))
+        if call:
+            entry = call.record_result(session, result)
+        else:
+            # Nothing will say what reached a model, so a result counts once it is handed over.
+            exchange.family.note_shown(result.shown)
+            entry = session.add_entry(result.records, ids=result.ids)
+            entry = {**entry, "documents": session.packed(result.ids)}
+        session.keep()
+        return result, entry
 
 
-def _checked(query: str) -> str:
+def _named(tool: Tool[Any], first: tuple[str, ...], arguments: dict[str, Any]) -> dict[str, Any]:
+    """A tool that is invoked with a lone string gets it by position."""
+    return dict(zip(tool.parameters, first, strict=False)) | arguments
+
+
+def _as_tool_error(function: Callable[..., Any], *arguments: Any) -> Any:
     try:
-        check_model_query(query)
-    except ToolCallError as mistake:
-        raise ToolException(str(mistake)) from None
-    return query
+        return function(*arguments)
+    except ToolCallError as error:
+        raise ToolException(str(error)) from None
 
 
-class _Tool(StructuredTool):
-    """Every result has an artifact, as the response format promises: a mistake's too."""
+def _checked(retriever: RetrieverLike | None) -> RetrieverLike:
+    if isinstance(retriever, SidRetriever):
+        raise TypeError("SidMiddleware makes the views itself: pass the SidRetriever's .retriever")
+    if not isinstance(retriever, Runnable):
+        raise TypeError(
+            f"expected a retriever, such as store.as_retriever(); got {retriever!r:.100}"
+        )
+    return retriever
+
+
+class SidTool(StructuredTool):
+    """Every result has an artifact, as the response format promises: a faulty call's too."""
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         return _with_artifact(super().invoke(input, config, **kwargs))
@@ -119,19 +162,5 @@ class _Tool(StructuredTool):
 
 def _with_artifact(result: Any) -> Any:
     if isinstance(result, ToolMessage) and result.artifact is None:
-        result.artifact = make_artifact([], None, with_documents=False)
+        result.artifact = {"ids": []}
     return result
-
-
-def _tool(
-    name: str, description: str, schema: type[BaseModel], func: Callable[..., Output], **more: Any
-) -> BaseTool:
-    return _Tool(
-        name=name,
-        description=description,
-        args_schema=schema,
-        func=func,
-        response_format="content_and_artifact",
-        handle_tool_error=True,
-        **more,
-    )

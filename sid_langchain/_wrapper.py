@@ -15,7 +15,7 @@ from langchain_core.runnables import (
     ensure_config,
 )
 
-from sid._providers import should_mask
+from sid.adapters import should_mask
 from sid_langchain._prompt import Prompt, in_form_of, mask_messages, messages_in, strip_bookkeeping
 from sid_langchain._runnables import configured, is_configurable, is_model, with_parts
 from sid_langchain._unsent import unsent_by

@@ -14,8 +14,8 @@ from llama_index.core.base.response.schema import (
 from llama_index.core.chat_engine.types import AGENT_CHAT_RESPONSE_TYPE, StreamingAgentChatResponse
 from llama_index.core.schema import NodeWithScore
 
-from sid import IdStream
-from sid._citations import Citation, Given, cite_views
+from sid import Citation, IdStream
+from sid.adapters import Given, cite_views
 from sid_llamaindex._view_node import ViewNode
 
 EngineResponse = RESPONSE_TYPE | AGENT_CHAT_RESPONSE_TYPE

@@ -12,7 +12,7 @@ from llama_index.core.llms.structured_llm import StructuredLLM
 from llama_index.core.prompts import BasePromptTemplate
 from pydantic import SerializeAsAny, computed_field
 
-from sid._providers import should_mask
+from sid.adapters import should_mask
 from sid_llamaindex._loading import class_path, rebuild
 from sid_llamaindex._masking import MaskingTemplate, mask_messages, mask_text
 

@@ -9,9 +9,7 @@ from llama_index.core.base.llms.types import ChatMessage, MessageRole
 from llama_index.core.prompts import BasePromptTemplate
 
 from sid import mask_repeats
-from sid._copying import with_field
-from sid._format.parsing import split_outside_views
-from sid._format.reads import answers_read
+from sid.adapters import answers_read, split_outside_views, with_field
 
 _RESULT_ROLES = (MessageRole.TOOL, MessageRole.FUNCTION)
 # ReAct and CodeAct write calls and results as text. ReAct joins a finished turn into one message.

@@ -1,82 +1,60 @@
-"""A `Memory` that carries its agent's fork."""
+"""A `Memory` that carries its conversation's documents and ids."""
 
 import copy
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, NamedTuple
 
-from llama_index.core.async_utils import asyncio_run
-from llama_index.core.base.llms.types import ChatMessage
+from llama_index.core.agent.workflow import AgentOutput
+from llama_index.core.base.llms.types import ChatMessage, ChatResponse
+from llama_index.core.chat_engine.types import AgentChatResponse
 from llama_index.core.memory import BaseMemoryBlock, Memory
 from llama_index.core.schema import NodeWithScore
 from llama_index.core.storage.chat_store.base_db import MessageStatus
-from llama_index.core.storage.chat_store.sql import SQLAlchemyChatStore
 from pydantic import Field, PrivateAttr
 
-from sid import Citation, DocumentCache, Report, report
-from sid._agents.conversation import Conversation
-from sid._agents.recall import RECALL
-from sid._checks import check_count
-from sid._report import Transcript
-from sid.stores._family import Family, Store
-from sid_llamaindex._chat_store import (
-    family_name,
-    is_volatile,
-    notes_on,
-    read_history,
-)
+import sid
+from sid import Citation, DocumentCache, Report
+from sid.adapters import Transcript, check_count, in_thread, viewed_ids
+from sid.stores import Store
+from sid_llamaindex import _compat
+from sid_llamaindex._chat_log import ChatLog, Copy
 from sid_llamaindex._masking import Prompt
 from sid_llamaindex._nodes import to_node
+from sid_llamaindex._session import Session
+from sid_llamaindex._sessions import Address, Sessions, results_in
 
 
-class _Binding(NamedTuple):
-    settings: tuple[object, ...]
-    family: Family
-    name: str | None
+class _Inherited(NamedTuple):
+    """A fork stays in its parent's conversation, until it is reset or given another session."""
+
+    address: Address
+    session: Session
 
     # `ctx.store.edit_state()` copies the memory, and the copy must stay in the conversation.
-    def __deepcopy__(self, memo: dict[int, Any]) -> "_Binding":
+    def __deepcopy__(self, memo: dict[int, Any]) -> "_Inherited":
         return self
 
 
 class SidMemory(Memory):
     """A `Memory` that also holds the conversation's documents and ids.
 
-    They are kept in `store` if given, else beside a durable chat store, else in memory.
+    They are kept in `store` if given, else beside a durable chat store, else in memory. Resetting
+    the memory ends the conversation: the next one on this session id can read none of them.
     """
 
     store: Store | None = Field(default=None, exclude=True)
     family: str | None = Field(
-        default=None, description="The family's name in the store; by default from the session."
+        default=None, description="The name of a family in the store to go on with."
     )
 
-    _binding: _Binding | None = PrivateAttr(default=None)
+    _inherited: _Inherited | None = PrivateAttr(default=None)
 
     def model_post_init(self, context: Any, /) -> None:
         super().model_post_init(context)
         if self.store is None:
-            self.store = notes_on(self.sql_store).store
-        self._bound()
-
-    def _settings(self) -> tuple[object, ...]:
-        return notes_on(self.sql_store), self.session_id, self.store, self.family
-
-    def _bound(self) -> _Binding:
-        """Follows the settings, so that a memory given another session leaves its old family."""
-        if self._binding is None or self._binding.settings != self._settings():
-            if self.store is not None:
-                name = self.family or family_name(self.sql_store, self.session_id)
-                self._binding = _Binding(self._settings(), self.store.family(name), name)
-            elif self.family is None:
-                family = RECALL.open([(notes_on(self.sql_store).token, self.session_id)])
-                self._binding = _Binding(self._settings(), family, None)
-            else:
-                raise ValueError("family names a family in a store, but there is no store")
-        return self._binding
-
-    @property
-    def family_name(self) -> str | None:
-        """The name under which `store` holds this conversation's documents."""
-        return self._bound().name
+            self.store = ChatLog(self).database.store
+        if self.store is None and self.family is not None:
+            raise ValueError("family names a family in a store, but there is no store")
 
     @classmethod
     def class_name(cls) -> str:
@@ -84,37 +62,85 @@ class SidMemory(Memory):
 
     @classmethod
     def from_defaults(
-        cls, *args: Any, store: Store | None = None, family: str | None = None, **kwargs: Any
+        cls,
+        *args: Any,
+        store: Store | None = None,
+        family: str | None = None,
+        documents: Mapping[str, Any] | None = None,
+        **kwargs: Any,
     ) -> "SidMemory":
-        """Takes all that `Memory.from_defaults` does, and where to keep the documents."""
-        return cls(**dict(Memory.from_defaults(*args, **kwargs)), store=store, family=family)
+        """Takes all that `Memory.from_defaults` does, and these.
+
+        Args:
+            store: Where to keep the documents.
+            family: For a memory rebuilt from a saved history, the `family_name` that it had.
+            documents: For such a memory with no store, what `export_documents` gave.
+        """
+        memory = cls(**dict(Memory.from_defaults(*args, **kwargs)), store=store, family=family)
+        if documents is not None:
+            memory._session().take_in(documents)
+        return memory
+
+    @property
+    def family_name(self) -> str | None:
+        """The name under which `store` holds this conversation's documents."""
+        return self._session().name
 
     @property
     def cache(self) -> DocumentCache:
         """This agent's fork: the family's documents, and what this memory now holds of them."""
-        return self._conversation().fork()
+        return self._session().exchange().cache(Prompt.of(ChatLog(self).messages()).texts)
 
-    def citations(self, text: str) -> list[Citation[NodeWithScore]]:
-        """The references in an answer, with their original nodes, ranges and text."""
-        return self._conversation().citations(str(text), to_node)
+    def citations(self, text: object) -> list[Citation[NodeWithScore]]:
+        """The references in an answer, with their original nodes, ranges and text.
+
+        Args:
+            text: The answer, as text or data, or an agent's whole output.
+        """
+        session, messages = self._session(), ChatLog(self).messages()
+        session.record_sent()
+        return session.exchange().citations(
+            _answer_in(text),
+            to_node,
+            sent=_compat.answered_texts(messages),
+            context=Prompt.of(messages).texts,
+        )
+
+    async def acitations(self, text: object) -> list[Citation[NodeWithScore]]:
+        """The async twin of `citations`."""
+        return await in_thread(self.citations, text)
+
+    def export_documents(self) -> dict[str, Any]:
+        """The conversation's documents as plain JSON, to save beside its history."""
+        return self._session().export()
+
+    async def aexport_documents(self) -> dict[str, Any]:
+        """The async twin of `export_documents`."""
+        return await in_thread(self.export_documents)
 
     def fork(self, n_forks: int, inherit_seen: bool = True) -> list["SidMemory"]:
         """Memories for sub-agents, which share this one's documents and ids.
 
-        Each has its own copy of the history, kept in memory, or none if not `inherit_seen`.
+        Args:
+            n_forks: How many to make.
+            inherit_seen: Whether each starts with a copy of the history, kept in memory.
         """
-        history = self._history() if inherit_seen else []
-        return [self._fork(history) for _ in range(check_count("n_forks", n_forks))]
+        session, history = self._session(), ChatLog(self).messages() if inherit_seen else []
+        return [self._fork(session, history) for _ in range(check_count("n_forks", n_forks))]
 
-    def _fork(self, history: list[ChatMessage]) -> "SidMemory":
-        # The same session, since memory blocks file what they know under it.
+    async def afork(self, n_forks: int, inherit_seen: bool = True) -> list["SidMemory"]:
+        """The async twin of `fork`."""
+        return await in_thread(self.fork, n_forks, inherit_seen)
+
+    def _fork(self, session: Session, history: list[ChatMessage]) -> "SidMemory":
+        # The same session id, since memory blocks file what they know under it.
         blank = Memory.from_defaults(
             self.session_id, chat_history=history or None, tokenizer_fn=self.tokenizer_fn
         )
         blocks = [_own_copy(block) for block in self.memory_blocks]
         fork = self.model_copy(update={"sql_store": blank.sql_store, "memory_blocks": blocks})
-        fork._binding = self._bound()._replace(settings=fork._settings())
-        notes_on(fork.sql_store).histories[fork.session_id] = history
+        fork._inherited = _Inherited(fork._sessions().address, session)
+        ChatLog(fork).database.copies[fork.session_id] = Copy(None, history)
         return fork
 
     def report(
@@ -126,44 +152,101 @@ class SidMemory(Memory):
         """What this agent was shown, beside any `others`, by name."""
         agents = {}
         for name, memory in {"agent": self, **(others or {})}.items():
-            prompt = Prompt.of(memory._history())
-            agents[name] = Transcript(prompt.texts, prompt.verbatim, memory.cache)
+            prompt = Prompt.of(ChatLog(memory).messages())
+            cache = memory._session().exchange().cache(())
+            agents[name] = Transcript(prompt.texts, prompt.verbatim, cache)
         count = count_tokens or (lambda text: len(self.tokenizer_fn(text)))
-        return report(agents, count_tokens=count)
+        return sid.report(agents, count_tokens=count)
 
-    def _conversation(self) -> Conversation:
-        return Conversation(self._bound().family, Prompt.of(self._history()).texts)
+    async def areport(self, **options: Any) -> Report:
+        """The async twin of `report`."""
+        return await in_thread(lambda: self.report(**options))
 
-    def _history(self) -> list[ChatMessage]:
-        """The active messages, read in a way that is safe inside a running event loop."""
-        chat_store, notes = self.sql_store, notes_on(self.sql_store)
-        if (written := notes.histories.get(self.session_id)) is not None:
-            return written
-        if notes.store is not None and isinstance(chat_store, SQLAlchemyChatStore):
-            return read_history(chat_store, notes.store, self.session_id)
-        history: list[ChatMessage] = asyncio_run(self.aget_all(MessageStatus.ACTIVE))
-        return history
+    def _sessions(self) -> Sessions:
+        return Sessions(self, self.store, self.family)
 
-    async def _note_write(self) -> None:
-        if is_volatile(self.sql_store):
-            history = await self.aget_all(MessageStatus.ACTIVE)
-            notes_on(self.sql_store).histories[self.session_id] = history
+    def _last_session(self, sessions: Sessions) -> Session | None:
+        return self._inherited_session(sessions) or sessions.last
+
+    def _inherited_session(self, sessions: Sessions) -> Session | None:
+        inherited = self._inherited
+        return inherited.session if inherited and inherited.address == sessions.address else None
+
+    def _session(self) -> Session:
+        sessions = self._sessions()
+        return self._inherited_session(sessions) or sessions.current()
 
     async def aput(self, message: ChatMessage) -> None:
-        await super().aput(message)
-        await self._note_write()
+        await self._add([message], super().aput(message))
 
     async def aput_messages(self, messages: list[ChatMessage]) -> None:
-        await super().aput_messages(messages)
-        await self._note_write()
+        await self._add(messages, super().aput_messages(messages))
+
+    async def _add(self, messages: list[ChatMessage], write: Awaitable[None]) -> None:
+        sessions = self._sessions()
+        last = sessions.last
+        is_first = last and last.is_provisional and await in_thread(sessions.log.key) is None
+        await write
+        if last and is_first and messages:
+            await in_thread(_give_key, sessions.log, last)
+        await sessions.log.note_write(messages)
+        # These may be flushed before anyone asks what they showed.
+        answered = list(filter(viewed_ids, _compat.answered_texts(messages)))
+        if answered and (session := self._last_session(sessions)):
+            session.note_sent(answered)
+            await in_thread(session.record_sent)
 
     async def aset(self, messages: list[ChatMessage]) -> None:
+        """The conversation goes on if the new history keeps a result or the last answer."""
+        sessions = self._sessions()
+        session = await in_thread(self._going_on_in, messages) if sessions.log.has_key else None
         await super().aset(messages)
-        await self._note_write()
+        if session:
+            await in_thread(_give_key, sessions.log, session)
+        elif sessions.log.has_key and self.family is None:
+            self._inherited = None
+            sessions.end()
+        await sessions.log.note_write([])
+
+    def _going_on_in(self, messages: list[ChatMessage]) -> Session | None:
+        session, before = self._session(), ChatLog(self).messages()
+        telling = [m for m in before if any(map(viewed_ids, results_in([m])))]
+        telling += (m for m in before[-1:] if m.role == "assistant" and self._cites(m, session))
+        is_kept = not before or any(message in telling for message in messages)
+        return session if is_kept and messages else None
+
+    def _cites(self, message: ChatMessage, session: Session) -> bool:
+        citations = session.exchange().citations(message.content or "", to_node)
+        return any(citation.document for citation in citations)
 
     async def areset(self, status: MessageStatus | None = None) -> None:
+        sessions = self._sessions()
         await super().areset(status)
-        await self._note_write()
+        await sessions.log.note_write([])
+        if status is not None:
+            return
+        is_own = self._inherited_session(sessions) is None
+        if self.store is not None and self.family is None and is_own and not sessions.log.has_key:
+            # With no key, the next conversation would have the same family.
+            await in_thread(self.store.delete_family, sessions.log.name)
+        sessions.end()
+        self._inherited = None
+
+
+def _answer_in(output: object) -> object:
+    if isinstance(output, AgentOutput):
+        return output.structured_response or str(output)
+    return (
+        str(output)
+        if isinstance(output, (ChatMessage, ChatResponse, AgentChatResponse))
+        else output
+    )
+
+
+def _give_key(log: ChatLog, session: Session) -> None:
+    if session.key is not None:
+        log.set_key(session.key)
+        session.is_provisional = False
 
 
 def _own_copy(block: BaseMemoryBlock[Any]) -> BaseMemoryBlock[Any]:

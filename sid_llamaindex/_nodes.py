@@ -1,6 +1,7 @@
 """Between LlamaIndex's nodes and the core's hits."""
 
 from collections.abc import Iterable
+from pathlib import PureWindowsPath
 from typing import Any
 
 from llama_index.core.schema import (
@@ -11,8 +12,7 @@ from llama_index.core.schema import (
     TextNode,
 )
 
-from sid._agents.hits import Hit
-from sid._checks import brief_repr
+from sid import Hit
 
 _KEPT = {
     "id_",
@@ -24,18 +24,31 @@ _KEPT = {
 
 
 def to_hits(nodes: Iterable[NodeWithScore]) -> list[Hit]:
-    hits = []
-    for scored in nodes:
-        if not isinstance(scored, NodeWithScore):
-            raise TypeError(f"expected a retriever's NodeWithScore, got {brief_repr(scored)}")
-        node = scored.node
-        extra = node.model_dump(mode="json", include=_KEPT)
-        extra["score"] = scored.score
-        extra["relationships"] = {
-            kind.value: _link(related) for kind, related in node.relationships.items()
-        }
-        hits.append(Hit(node.get_content(), node.metadata, extra, node.excluded_llm_metadata_keys))
-    return hits
+    return list(map(_to_hit, nodes))
+
+
+def _to_hit(scored: NodeWithScore) -> Hit:
+    if not isinstance(scored, NodeWithScore):
+        raise TypeError(f"expected a retriever's NodeWithScore, got a {type(scored).__name__}")
+    node = scored.node
+    extra = node.model_dump(mode="json", include=_KEPT)
+    extra["score"] = scored.score
+    extra["relationships"] = {kind.value: _link(to) for kind, to in node.relationships.items()}
+    hidden = set(node.excluded_llm_metadata_keys)
+    visible = [key for key in node.metadata if key not in hidden]
+    # `SimpleDirectoryReader` excludes a file's name only because its path already has it.
+    name, path = (node.metadata.get(key) for key in ("file_name", "file_path"))
+    if "file_path" in visible and PureWindowsPath(str(path)).name == name:
+        hidden.discard("file_name")
+    shows_metadata = "{metadata_str}" in getattr(node, "text_template", "{metadata_str}")
+    return Hit(
+        node.get_content(),
+        node.metadata,
+        extra=extra,
+        default_fields=visible if shows_metadata else (),
+        hidden_fields=hidden,
+        source_id=node.ref_doc_id,
+    )
 
 
 def _link(related: RelatedNodeType) -> Any:

@@ -3,26 +3,34 @@
 There is no `from __future__ import annotations` here: it would stop `ctx` being injected.
 """
 
-import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+import copy
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from llama_index.core.base.base_retriever import BaseRetriever
-from llama_index.core.schema import NodeWithScore
+from llama_index.core.postprocessor.types import BaseNodePostprocessor
+from llama_index.core.schema import NodeWithScore, QueryBundle
 from llama_index.core.tools import FunctionTool, ToolMetadata
 from llama_index.core.tools.tool_spec.base import SPEC_FUNCTION_TYPE, BaseToolSpec
 from llama_index.core.workflow import Context
 
 from sid import Selector
-from sid._agents import tools
-from sid._agents.conversation import Conversation, ToolResult, check_model_query
-from sid._agents.hits import Hit
-from sid._agents.presenter import Presenter
-from sid._agents.schemas import ReadInput, ReportInput, SearchInput
-from sid._checks import brief_repr
-from sid._selection.selectors import AGENT_BUDGET
+from sid.adapters import (
+    Exchange,
+    Presenter,
+    Result,
+    SearchCall,
+    Tool,
+    arguments_model,
+    check_distinct,
+    define_tools,
+    in_thread,
+)
 from sid_llamaindex._nodes import to_hits, to_node
-from sid_llamaindex._scope import conversation_of
+from sid_llamaindex._postprocessor import SidPostprocessor
+from sid_llamaindex._runs import session_of
+from sid_llamaindex._traces import report_savings
+from sid_llamaindex._wrapping import Wrap, WrappedTool, wrapped_tools
 
 
 class Views(tuple[NodeWithScore, ...]):
@@ -44,39 +52,68 @@ class Views(tuple[NodeWithScore, ...]):
 
 
 class SidToolSpec(BaseToolSpec):
-    """`search` and `read`, which find their documents through the running agent's memory.
+    """`search`, `read`, and views for other tools. They find their documents through the memory.
 
     Args:
         retriever: One retriever, or several by name, which become `search_<name>`.
+        wrap: The agent's own tools whose results become views. In a mapping, a tool may have a
+            function from its raw output to nodes, or to `None` to leave it be.
         description: What is searched, as in "the billing FAQ"; by name, for several.
-        selector: Which parts of the hits to show. The default is `sid.Passages`.
-        display_fields: The metadata keys that the model may see. The default is `["title"]`.
-        language: The language of the documents and queries.
+        node_postprocessors: Run on each search's nodes before views are made, as a reranker is.
+        selector: Which parts of the hits to show. The default is `sid.Passages()`.
+        display_fields: The metadata keys that the model may see. The default is those that
+            LlamaIndex would show it.
+        identity_fields: The metadata keys that, with its text, say which document a hit is.
+        language: The language of the documents. By default it is detected for each.
+        max_tokens: A cap on each whole result, markup included.
+        count_tokens: Counts a text's tokens. Without it, the cap uses a high estimate.
+        search_arguments: Which of `"limit"` and `"snippet_size"` the model may give a search.
         report_helpful_ids: Adds a tool that ends the run with the nodes that help.
+        tool_names: Other names for the tools, by their default names.
+        tool_descriptions: Other descriptions for the tools, by their default names.
     """
 
     def __init__(
         self,
         retriever: BaseRetriever | Mapping[str, BaseRetriever] | None = None,
         *,
+        wrap: Wrap | None = None,
         description: str | Mapping[str, str] | None = None,
+        node_postprocessors: Sequence[BaseNodePostprocessor] = (),
         selector: Selector | None = None,
         display_fields: Iterable[str] | None = None,
-        language: str = "english",
+        identity_fields: Iterable[str] | None = None,
+        language: str | None = None,
+        max_tokens: int | None = None,
+        count_tokens: Callable[[str], int] | None = None,
+        search_arguments: Iterable[str] = (),
         report_helpful_ids: bool = False,
+        tool_names: Mapping[str, str] | None = None,
+        tool_descriptions: Mapping[str, str] | None = None,
     ) -> None:
-        self._presenter = Presenter(selector, display_fields, language, AGENT_BUDGET)
-        searches: dict[tools.SearchTool, Any] = tools.search_tools(retriever, description)
-        self._tools: dict[str, tuple[Callable[..., Awaitable[Views]], ToolMetadata]] = {}
-        for (name, about), own in searches.items():
-            self._tools[name] = self._search_with(own), ToolMetadata(about, name, SearchInput)
-        self._tools[tools.READ] = (
-            self.read,
-            ToolMetadata(tools.READ_DESCRIPTION, tools.READ, ReadInput),
+        self._presenter = Presenter(
+            selector=selector,
+            display_fields=display_fields,
+            identity_fields=identity_fields,
+            language=language,
+            max_tokens=max_tokens,
+            count_tokens=count_tokens,
+            can_read=True,
         )
-        if report_helpful_ids:
-            metadata = ToolMetadata(tools.REPORT_DESCRIPTION, tools.REPORT, ReportInput, True)
-            self._tools[tools.REPORT] = self.report_helpful_ids, metadata
+        tools = define_tools(
+            retriever,
+            description=description,
+            search_arguments=search_arguments,
+            report_helpful_ids=report_helpful_ids,
+            tool_names=tool_names,
+            tool_descriptions=tool_descriptions,
+        )
+        self._postprocessors = list(node_postprocessors or ())
+        if any(isinstance(each, SidPostprocessor) for each in self._postprocessors):
+            raise TypeError("SidToolSpec makes the views itself: leave SidPostprocessor out")
+        built = [*wrapped_tools(wrap, self._presenter), *map(self._build, tools)]
+        check_distinct(tool.metadata.get_name() for tool in built)
+        self._tools = {tool.metadata.get_name(): tool for tool in built}
         self.spec_functions = list(self._tools)
 
     def to_tool_list(
@@ -84,48 +121,67 @@ class SidToolSpec(BaseToolSpec):
         spec_functions: list[SPEC_FUNCTION_TYPE] | None = None,
         func_to_metadata_mapping: dict[str, ToolMetadata] | None = None,
     ) -> list[FunctionTool]:
-        result = []
+        """The wrapped tools, then ours; or those named, with any other metadata, by name."""
+        tools = []
         for name in map(str, spec_functions or self.spec_functions):
-            if name not in self._tools:
-                raise ValueError(
-                    f"no tool is named {brief_repr(name)}; there are {list(self._tools)}"
-                )
-            function, metadata = self._tools[name]
-            metadata = (func_to_metadata_mapping or {}).get(name, metadata)
-            result.append(FunctionTool(async_fn=function, metadata=metadata))
-        return result
+            if (tool := self._tools.get(name)) is None:
+                raise ValueError(f"no tool is named {name!r:.100}; there are {list(self._tools)}")
+            if metadata := (func_to_metadata_mapping or {}).get(name):
+                if isinstance(tool, WrappedTool):
+                    raise ValueError(f"give {name!r} its metadata before it is wrapped")
+                tool = FunctionTool(async_fn=tool.async_fn, metadata=metadata)
+            tools.append(tool)
+        return tools
 
     async def views(self, ctx: Context, query: str, nodes: Iterable[NodeWithScore]) -> Views:
-        """What your own search tool returns."""
-        nodes = list(nodes)
-        hits = to_hits(nodes)
-        result = await _answer(ctx, lambda own: own.search(self._presenter, query, hits))
-        return Views.of(nodes, result.text)
+        """What your own search tool returns.
 
-    async def read(self, ctx: Context, id: str) -> Views:
-        return _as_views(await _answer(ctx, lambda own: own.read(id)))
+        Args:
+            ctx: The tool's own.
+            query: What was searched for.
+            nodes: The hits, best first.
+        """
+        return await self._views(ctx, SearchCall(query), list(nodes))
 
-    async def report_helpful_ids(self, ctx: Context, ids: list[str]) -> Views:
-        return _as_views(await _answer(ctx, lambda own: own.report(ids)))
+    async def _views(self, ctx: Context, call: SearchCall, nodes: list[NodeWithScore]) -> Views:
+        result = await self._run(ctx, lambda own: own.search(call, to_hits(nodes)))
+        report_savings(result, self._presenter)
+        return Views.of(nodes[: call.limit], result.text)
 
-    def _search_with(self, retriever: BaseRetriever) -> Callable[..., Awaitable[Views]]:
-        if not isinstance(retriever, BaseRetriever):
+    def _build(self, tool: Tool[BaseRetriever]) -> FunctionTool:
+        async def search(ctx: Context, **arguments: Any) -> Views:
+            call = SearchCall.of(tool, arguments)
+            return await self._views(ctx, call, await self._retrieve(tool.retriever, call))
+
+        async def answer(ctx: Context, **arguments: Any) -> Views:
+            result = await self._run(ctx, lambda own: own.answer(tool, arguments))
+            return Views.of(map(to_node, result.hits), result.text)
+
+        if tool.kind == "search" and not isinstance(tool.retriever, BaseRetriever):
             raise TypeError(
-                f"expected a retriever, such as index.as_retriever(); got {brief_repr(retriever)}"
+                f"expected a retriever, such as index.as_retriever(); got {tool.retriever!r:.100}"
             )
+        is_direct = tool.kind == "report"
+        metadata = ToolMetadata(tool.description, tool.name, arguments_model(tool), is_direct)
+        return FunctionTool(async_fn=search if tool.kind == "search" else answer, metadata=metadata)
 
-        async def search(ctx: Context, query: str) -> Views:
-            check_model_query(query)
-            return await self.views(ctx, query, await retriever.aretrieve(query))
+    async def _retrieve(self, retriever: Any, call: SearchCall) -> list[NodeWithScore]:
+        if call.limit and call.limit > getattr(retriever, "similarity_top_k", call.limit):
+            retriever = copy.copy(retriever)
+            retriever.similarity_top_k = call.limit
+        nodes: list[NodeWithScore] = await retriever.aretrieve(call.query)
+        for postprocessor in self._postprocessors:
+            nodes = await postprocessor.apostprocess_nodes(nodes, QueryBundle(call.query))
+        return nodes
 
-        return search
+    async def _run(self, ctx: Context, act: Callable[[Exchange], Result]) -> Result:
+        """The agent turns a `ToolCallError` into a tool result that is marked as an error."""
 
+        def run() -> Result:
+            session = session_of(ctx)
+            session.record_sent()
+            result = act(session.exchange(self._presenter))
+            session.keep()
+            return result
 
-async def _answer(ctx: Context, act: Callable[[Conversation], ToolResult]) -> ToolResult:
-    """The agent turns a `ToolCallError` into a tool result marked as an error."""
-    async with conversation_of(ctx) as conversation:
-        return await asyncio.to_thread(act, conversation)
-
-
-def _as_views(result: ToolResult) -> Views:
-    return Views.of((to_node(Hit.of(record)) for record in result.records), result.text)
+        return await in_thread(run)

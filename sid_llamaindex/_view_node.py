@@ -1,14 +1,13 @@
 """A node that shows a model its view."""
 
-import functools
 import uuid
 from typing import Any
 
 from llama_index.core.base.llms.types import BaseContentBlock, TextBlock
-from llama_index.core.query_engine import CitationQueryEngine
 from llama_index.core.schema import BaseNode, MetadataMode, NodeWithScore, TextNode
 
-from sid._citations import split_view
+from sid.adapters import split_view
+from sid_llamaindex import _compat
 
 
 class ViewNode(TextNode):
@@ -63,22 +62,18 @@ class ViewNode(TextNode):
         return sources
 
 
-_split_into_sources = CitationQueryEngine._create_citation_nodes
-
-
-@functools.wraps(_split_into_sources)
 def _split_between_elements(
-    self: CitationQueryEngine, nodes: list[NodeWithScore]
+    nodes: list[NodeWithScore], split: _compat.Split
 ) -> list[NodeWithScore]:
     if not any(isinstance(scored.node, ViewNode) for scored in nodes):
-        return _split_into_sources(self, nodes)
+        return split(nodes)
     sources: list[NodeWithScore] = []
     for scored in nodes:
         if isinstance(scored.node, ViewNode) and scored.node.view is not None:
             own = scored.node.as_sources(len(sources) + 1)
             sources += [NodeWithScore(node=node, score=scored.score) for node in own]
             continue
-        for source in _split_into_sources(self, [scored]):
+        for source in split([scored]):
             passage = source.node.get_content().partition("\n")[2]
             source.node.set_content(f"Source {len(sources) + 1}:\n{passage}")
             sources.append(source)
@@ -88,4 +83,4 @@ def _split_between_elements(
 # The engine cuts one string by length for both its prompt and its sources, and rebuilds the nodes
 # as plain ones, so neither a node nor a post-processor can keep an element whole. An engine that
 # has no view among its nodes runs as it always did.
-CitationQueryEngine._create_citation_nodes = _split_between_elements  # type: ignore[method-assign]
+_compat.wrap_citation_splitting(_split_between_elements)

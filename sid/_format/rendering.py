@@ -2,10 +2,10 @@
 
 import functools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from sid._spans import Span
+from sid._spans import Span, split_by_seen
 
 CUT_START, CUT_END = "... ", " ..."
 
@@ -16,6 +16,11 @@ _FORGED_ATTRIBUTE = re.compile(r'"\s*[\w.:-]+\s*=')
 
 def defuse_markers(text: str) -> str:
     return text.replace("[seen:", "&#91;seen:")
+
+
+def defuse(text: str) -> str:
+    """For a tool's words that stand between views, where a link or a cursor must stay exact."""
+    return defuse_markers(text.replace("<doc", "&lt;doc").replace("</doc", "&lt;/doc"))
 
 
 def escape(text: str) -> str:
@@ -77,6 +82,16 @@ def attribute(field: object, value: Any) -> str:
     return f' {_attribute_name(str(field))}="{text}"'
 
 
+def attributes(fields: Mapping[str, Any]) -> str:
+    """Unlike `attribute`, this shows a zero and `False`."""
+    return "".join(
+        f" {_attribute_name(str(field))}={value}"
+        if isinstance(value, int)
+        else attribute(field, value)
+        for field, value in fields.items()
+    )
+
+
 def marker(start: int, end: int) -> str:
     return f'[seen: "#{start}:{end}"]'
 
@@ -103,8 +118,34 @@ def snippet(
     if start == 0 and end == length:
         return model_facing_id, body
     before, after = CUT_START if start else "", CUT_END if end < length else ""
-    return f"{model_facing_id}#{start}:{end}", f"{before}{body}{after}"
+    return ranged_id(model_facing_id, start, end), f"{before}{body}{after}"
 
 
 def element(reference: str, length: int, attributes: str, body: str) -> str:
     return f'<doc id="{reference}" doc_length={length}{attributes}>\n{body}\n</doc>'
+
+
+def empty_element(model_facing_id: str, attributes: str) -> str:
+    return f'<doc id="{model_facing_id}"{attributes}></doc>'
+
+
+def view(
+    model_facing_id: str,
+    text: str,
+    fields: Mapping[str, Any],
+    spans: Sequence[Span],
+    seen: Sequence[Span] = (),
+    min_seen_overlap: int = 0,
+) -> str:
+    """One element for each span, with markers for what is `seen`. The first has the fields."""
+    first = attributes(fields)
+    elements: list[str] = []
+    for span in spans:
+        displayed, repeats = split_by_seen(span, seen, min_seen_overlap) if seen else ([span], [])
+        reference, body = snippet(model_facing_id, len(text), text, 0, displayed, repeats)
+        elements.append(element(reference, len(text), "" if elements else first, body))
+    return "\n".join(elements) or empty_element(model_facing_id, first)
+
+
+def ranged_id(model_facing_id: str, start: int, end: int) -> str:
+    return f"{model_facing_id}#{start}:{end}"

@@ -12,6 +12,8 @@ from sid._spans import Span
 from sid.id_stream import IdStream
 
 KEY_SEPARATOR = "/sid-key:"
+# The field of a document that holds a hit's text.
+TEXT_FIELD = "content"
 _IMMUTABLE = frozenset({str, int, float, bool, bytes, type(None)})
 
 
@@ -23,9 +25,6 @@ class Record:
     document: dict[str, Any]
     # What an adapter needs to rebuild its framework's object. Never displayed.
     origin: dict[str, Any] | None = None
-
-    def draft(self, candidate_ids: Iterator[str], shown: Sequence[Span] = ()) -> "Draft":
-        return Draft(self.data_id, self.document, self.origin, candidate_ids, shown)
 
 
 class Draft(NamedTuple):
@@ -45,13 +44,16 @@ class Draft(NamedTuple):
 class Family(ABC):
     """Safe across threads. An id, once given, names the same document for good."""
 
+    # Set on a family that a conversation of format version 1 filled, whose `data_id`s differ.
+    may_hold_version_1 = False
+
     def __init__(self, token: str | None = None) -> None:
         self.token = token or os.urandom(16).hex()
         self.id_stream = IdStream()
 
     @abstractmethod
     def claim(self, drafts: Sequence[Draft]) -> list[str]:
-        """The id of each draft, storing the new ones and noting the ranges shown."""
+        """The id of each draft, storing those that are new: all of them, or none."""
 
     @abstractmethod
     def get(self, data_id: Hashable) -> Record | None: ...
@@ -89,10 +91,6 @@ class Family(ABC):
 
     def candidate_ids(self, data_id: Hashable) -> Iterator[str]:
         return self.id_stream
-
-    def reserves(self, model_facing_id: str) -> bool:
-        """Whether an id is known to have been used, though its document is lost."""
-        return False
 
 
 @runtime_checkable

@@ -11,6 +11,8 @@ from sid.stores._family import Draft, Family, Record, own_copy
 
 
 class MemoryFamily(Family):
+    """Lives as long as something holds it."""
+
     def __init__(self, records: Iterable[Record] = (), id_stream: IdStream | None = None) -> None:
         super().__init__()
         self.id_stream = id_stream or self.id_stream
@@ -39,10 +41,7 @@ class MemoryFamily(Family):
             free = allocate([draft.candidate_ids for draft in new], self._taken_among)
             for draft, model_facing_id in zip(new, free, strict=True):
                 self._keep(draft.record(model_facing_id))
-            ids = [self._by_data_id[draft.data_id].id for draft in drafts]
-            for model_facing_id, draft in zip(ids, drafts, strict=True):
-                self._note_shown(model_facing_id, draft.shown)
-        return ids
+            return [self._by_data_id[draft.data_id].id for draft in drafts]
 
     def _taken_among(self, ids: list[str]) -> list[str]:
         return list(filter(self.is_taken, ids))
@@ -53,10 +52,6 @@ class MemoryFamily(Family):
     def _keep(self, record: Record) -> None:
         self._by_id[record.id] = record
         self._by_data_id.setdefault(record.data_id, record)
-
-    def _note_shown(self, model_facing_id: str, spans: Sequence[Span]) -> None:
-        for span in spans:
-            insert(self._shown.setdefault(model_facing_id, []), *span)
 
     def get(self, data_id: Hashable) -> Record | None:
         return self._by_data_id.get(data_id)
@@ -73,11 +68,12 @@ class MemoryFamily(Family):
     def note_shown(self, shown: Mapping[str, Sequence[Span]]) -> None:
         with self.lock:
             for model_facing_id in self.find(shown):
-                self._note_shown(model_facing_id, shown[model_facing_id])
+                for start, end in shown[model_facing_id]:
+                    insert(self._shown.setdefault(model_facing_id, []), start, end)
 
     def is_empty(self) -> bool:
         return not self._by_id
 
     def __reduce__(self) -> tuple[Any, ...]:
         """`pickle` and `deepcopy` give an independent family with the same ids."""
-        return MemoryFamily, (list(self._by_id.values()), self.id_stream)
+        return MemoryFamily, (list(self._by_id.values()), self.id_stream), {"_shown": self._shown}

@@ -1,4 +1,8 @@
+import enum
+
 import numpy as np
+import pytest
+from langchain_core.documents import Document
 from support.corpus import TEXTS, metadata
 
 import sid
@@ -31,13 +35,14 @@ async def test_the_same_text_from_two_sources_is_cited_as_each(new_chat):
 async def test_a_new_score_on_each_query_is_still_one_document(new_chat):
     chat = new_chat(new_chat.retriever_of(lambda q: [("Text.", {"score": np.float32(len(q))})]))
     first, second = await chat.ask(search("a"), search("bb"))
-    assert first == second
+    assert references(first) == references(second)
     assert (await chat.citations(references(first)[0]))[0].document.metadata == {"score": 1}
 
 
 async def test_text_that_left_the_history_is_valid_but_out_of_context(chat):
     reference = references((await chat.ask(search("refunds")))[0])[0]
-    await chat.set_history([])
+    await chat.ask(search("privacy"))
+    await chat.set_history((await chat.history())[-2:])
     (citation,) = await chat.citations(f"[{reference}]")
     assert (citation.valid, citation.in_context) == (True, False)
 
@@ -49,7 +54,8 @@ async def test_the_cache_is_what_the_history_displays(chat):
     data_id = cache.to_data_id(ids[0])
     assert cache.get_document(data_id) == {"title": "Refunds", "content": TEXTS["refunds"]}
     assert cache.seen_ledger[data_id] == list(spans)
-    await chat.set_history([])
+    await chat.ask(search("privacy"))
+    await chat.set_history((await chat.history())[-2:])
     assert (await chat.cache()).seen_ledger[data_id] == []
 
 
@@ -59,3 +65,29 @@ async def test_a_report_of_the_conversation(chat):
     first, second = report.turns
     assert second.sent_tokens < first.sent_tokens / 2 < first.plain_tokens / 2
     assert report.documents[0].agents["agent"].masked
+
+
+async def test_a_result_that_no_model_was_given_is_not_shown(new_chat):
+    chat = new_chat()
+    with pytest.raises(Exception, match="overloaded"):
+        await chat.ask(search("refunds"), RuntimeError("overloaded"))
+    reference = references(chat.script.prompts[-1][-1])[0]
+    assert [c.status for c in await chat.citations(f"[{reference}]")] == ["unshown"]
+    await chat.ask(search("refunds"))
+    assert [c.status for c in await chat.citations(f"[{reference}]")] == ["shown"]
+
+
+async def test_a_structured_answer_is_checked(chat):
+    reference = references((await chat.ask(search("refunds")))[0])[0]
+    citations = await chat.citations({"answer": "Ten days.", "sources": [reference, "999999"]})
+    assert [citation.status for citation in citations] == ["shown", "unknown"]
+
+
+async def test_metadata_of_any_kind_comes_back_plain(new_chat):
+    kind = enum.Enum("Kind", {"FAQ": "faq"}).FAQ
+    given = {"kind": kind, "parent": Document("A parent."), "prices": [0.5] * 100}
+    chat = new_chat(new_chat.retriever_of(lambda _: [("Text.", given | {"vector": [0.5] * 8})]))
+    (citation,) = await chat.citations(str(references((await chat.ask(search("text")))[0])))
+    found = citation.document.metadata
+    assert (found["kind"], found["parent"]["page_content"]) == ("faq", "A parent.")
+    assert set(found) == set(given)

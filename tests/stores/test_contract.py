@@ -1,28 +1,88 @@
 """What every place to keep a family must do."""
 
+import contextlib
 import datetime
 import decimal
+import functools
 import itertools
 import pickle
+import types
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from langgraph.store.memory import InMemoryStore
+from langgraph.store.postgres import PostgresStore
+from langgraph.store.sqlite import SqliteStore
 
 import sid
+from examples.scripted import references
+from sid.stores import LayeredFamily, MemoryFamily, RestoredFamily, keyed_name
+from sid_langchain import GraphStore
+
+STORES = ["sqlite", "postgresql", "InMemoryStore", "SqliteStore", "PostgresStore"]
 
 
-@pytest.fixture(params=["memory", "sqlite", "postgresql"])
-def join(request, tmp_path):
-    """Gives a new member of the named family, on connections of its own."""
-    if request.param == "memory":
-        roots = {}
-        return lambda name="f": roots.setdefault(name, sid.DocumentCache()).fork(1)[0]
-    url = f"sqlite:///{tmp_path}/sid.db"
-    if request.param == "postgresql":
+@contextlib.contextmanager
+def connecting(kind, request):
+    """Gives a function that connects to one new store of this kind."""
+    file = request.getfixturevalue("tmp_path") / "sid.db"
+    url = f"sqlite:///{file}"
+    if kind.lower().startswith("postgres"):
         url = request.getfixturevalue("postgres").new_database()
-    return lambda name="f": sid.DocumentCache(store=sid.SqlStore(url), family=name)
+    if kind in ("sqlite", "postgresql"):
+        yield lambda: sid.SqlStore(url)
+    elif kind == "InMemoryStore":
+        yield functools.partial(GraphStore, InMemoryStore())
+    else:
+        opened = SqliteStore.from_conn_string(str(file))
+        with PostgresStore.from_conn_string(url) if kind == "PostgresStore" else opened as store:
+            store.setup()
+            yield functools.partial(GraphStore, store)
+
+
+@pytest.fixture(params=STORES)
+def connect(request):
+    with connecting(request.param, request) as own:
+        yield own
+
+
+@pytest.fixture(params=["memory", "restored", "layered", *STORES])
+def join(request):
+    """Gives a new member of the named family, on connections of its own."""
+    kinds = {
+        "memory": MemoryFamily,
+        "restored": RestoredFamily,
+        "layered": lambda: LayeredFamily(RestoredFamily(), MemoryFamily()),
+    }
+    if request.param in kinds:
+        store = types.SimpleNamespace(family=functools.cache(lambda _: kinds[request.param]()))
+        yield lambda name="f": sid.DocumentCache(store=store, family=name)
+    else:
+        with connecting(request.param, request) as own:
+            yield lambda name="f": sid.DocumentCache(store=own(), family=name)
+
+
+def test_what_was_shown_is_known_to_every_member(connect):
+    one, other = (sid.Conversation(store=connect(), name="f") for _ in range(2))
+    (id_,) = references(one.show("q", ["Refunds take ten days."]))
+    assert other.citations(f"[{id_}#0:7]")[0].valid
+    family = connect().family("f")
+    family.note_shown({id_: [(22, 30)], "999999": [(0, 1)]})
+    assert family.shown([id_, "999999"]) == {id_: [(0, 30)], "999999": []}
+
+
+def test_deleting_a_name_deletes_its_keyed_families_and_no_others(connect):
+    names = ["t", keyed_name("t", "a"), keyed_name("t", "b"), "t2", keyed_name("t2", "a")]
+    families = [connect().family(name) for name in names]
+    ids = [family.add("d", {"content": "Text."}) for family in families]
+    connect().delete_family(names[1])
+    assert [family.is_empty() for family in families] == [False, True, False, False, False]
+    connect().delete_family("t")
+    families[0].note_shown({ids[0]: [(0, 1)]})
+    assert [family.is_empty() for family in families] == [True, True, True, False, False]
+    assert families[0].find(ids) == {}
 
 
 def test_members_read_each_others_documents_at_once(join):

@@ -13,6 +13,7 @@ from langgraph.graph.message import REMOVE_ALL_MESSAGES
 from examples.scripted import Script
 from examples.scripted.for_langchain import ScriptedChatModel
 from sid_langchain import SidMiddleware
+from sid_langchain._calls import BY_KEY
 from support.corpus import TEXTS, metadata
 
 
@@ -41,36 +42,62 @@ def agent_for(script, *middleware, **options):
     return create_agent(ScriptedChatModel(script), middleware=middleware, **options)
 
 
+def forget_everything():
+    """As a new process would have."""
+    BY_KEY.clear()
+
+
 class LangGraphChat:
     @staticmethod
     def retriever_of(find):
         """`find(query)` gives the text and metadata of each hit."""
         return RunnableLambda(lambda query: [Document(t, metadata=m) for t, m in find(query)])
 
-    def __init__(self, source=None, *, saver=None, graph_store=None, name=None, **options):
+    @classmethod
+    def wrapping(cls, *functions, others=(), to_hits=None, **options):
+        """An agent with these tools, of which `others` are not wrapped."""
+
+        def to_documents(output):
+            return [Document(text, metadata=own) for text, own in to_hits(output)]
+
+        wrap = {function.__name__: to_hits and to_documents for function in functions}
+        return cls(tools=[*functions, *others], wrap=wrap, **options)
+
+    def __init__(
+        self, source=None, *, saver=None, graph_store=None, name=None, tools=(), **options
+    ):
         self.script, self.config, self.graph_store = Script(), thread(name), graph_store
         self.sid = SidMiddleware(source or retriever(), **options)
-        saver = saver or InMemorySaver()
-        self.agent = agent_for(self.script, self.sid, checkpointer=saver, store=graph_store)
+        self.saver = saver or InMemorySaver()
+        self.agent = agent_for(
+            self.script, self.sid, tools=tools, checkpointer=self.saver, store=graph_store
+        )
 
     def another_user(self):
         other = object.__new__(LangGraphChat)
         vars(other).update(vars(self), config=thread())
         return other
 
-    async def ask(self, *steps):
+    async def ask(self, *steps, text="A question"):
         """One turn. Returns its tool results as the history holds them."""
         self.script.steps.extend(steps)
         before = len(await self.history())
-        state = await self.agent.ainvoke(question(), self.config)
+        state = await self.agent.ainvoke(question(text), self.config)
         return results({"messages": state["messages"][before:]})
 
+    async def state(self):
+        return await self.agent.aget_state(self.config)
+
     async def history(self):
-        return (await self.agent.aget_state(self.config)).values.get("messages", [])
+        return (await self.state()).values.get("messages", [])
 
     async def set_history(self, messages):
         update = {"messages": [RemoveMessage(REMOVE_ALL_MESSAGES), *messages]}
         await self.agent.aupdate_state(self.config, update, as_node="__start__")
+
+    async def end(self):
+        """Through the framework alone."""
+        await self.saver.adelete_thread(self.config["configurable"]["thread_id"])
 
     async def fork(self):
         other = self.another_user()
@@ -78,14 +105,16 @@ class LangGraphChat:
         return other
 
     async def cache(self):
-        return self.sid.cache_for(await self.history(), self.config, store=self.graph_store)
+        return await self.sid.acache_for(await self.state(), self.config, store=self.graph_store)
 
     async def citations(self, text):
-        history = await self.history()
-        return self.sid.citations(history, self.config, text=text, store=self.graph_store)
+        state = await self.state()
+        return await self.sid.acitations(state, self.config, text=text, store=self.graph_store)
 
     async def helpful_metadata(self):
-        return [d.metadata for d in self.sid.helpful_documents(await self.history(), self.config)]
+        return [
+            d.metadata for d in await self.sid.ahelpful_documents(await self.state(), self.config)
+        ]
 
     async def report(self):
-        return self.sid.report(await self.history(), self.config)
+        return await self.sid.areport(await self.state(), self.config)

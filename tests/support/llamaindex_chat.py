@@ -15,7 +15,8 @@ from support.corpus import TEXTS, metadata
 
 
 def nodes():
-    return [TextNode(text=text, metadata=metadata(t), id_=t) for t, text in TEXTS.items()]
+    hidden = {"excluded_llm_metadata_keys": ["owner", "source"]}
+    return [TextNode(text=text, metadata=metadata(t), id_=t, **hidden) for t, text in TEXTS.items()]
 
 
 def retriever(k=1):
@@ -51,10 +52,17 @@ class LlamaIndexChat:
     def retriever_of(find):
         return FunctionRetriever(lambda q: [TextNode(text=t, metadata=m) for t, m in find(q)])
 
-    def __init__(self, source=None, *, memory=None, store=None, **options):
+    @classmethod
+    def wrapping(cls, *functions, others=(), to_hits=None, **options):
+        def to_nodes(output):
+            return [TextNode(text=text, metadata=own) for text, own in to_hits(output)]
+
+        return cls(tools=others, wrap=dict.fromkeys(functions, to_hits and to_nodes), **options)
+
+    def __init__(self, source=None, *, memory=None, store=None, tools=(), **options):
         self.script, self.memory = Script(), memory or SidMemory.from_defaults(store=store)
-        tools = SidToolSpec(source or retriever(), **options).to_tool_list()
-        self.agent = agent_for(self.script, self.kind, tools)
+        ours = SidToolSpec(source or retriever(), **options).to_tool_list()
+        self.agent = agent_for(self.script, self.kind, [*ours, *tools])
 
     def _with(self, memory):
         other = copy.copy(self)
@@ -64,9 +72,9 @@ class LlamaIndexChat:
     def another_user(self):
         return self._with(SidMemory.from_defaults(store=self.memory.store))
 
-    async def ask(self, *steps):
+    async def ask(self, *steps, text="A question"):
         self.script.steps.extend(steps)
-        run = self.agent.run("A question", memory=self.memory, max_iterations=100)
+        run = self.agent.run(text, memory=self.memory, max_iterations=100)
         self.outputs = await outputs(run)
         return [output.content for output in self.outputs]
 
@@ -74,9 +82,10 @@ class LlamaIndexChat:
         return await self.memory.aget_all(MessageStatus.ACTIVE)
 
     async def set_history(self, messages):
+        await self.memory.aset(messages)
+
+    async def end(self):
         await self.memory.areset()
-        if messages:
-            await self.memory.aput_messages(messages)
 
     async def fork(self):
         return self._with(self.memory.fork(1)[0])

@@ -76,7 +76,7 @@ async def test_config_and_callbacks_reach_the_retriever(is_async):
 
 def test_what_is_stored_is_versioned_plain_json():
     artifact = agent_for(Script(search("refunds"))).invoke(question())["messages"][2].artifact
-    assert artifact["sid"] == 1
+    assert artifact["sid"] == 2
     assert json.loads(json.dumps(artifact, allow_nan=False)) == artifact
 
 

@@ -5,8 +5,9 @@ import json
 import pytest
 from llama_index.core.agent.workflow import AgentWorkflow, FunctionAgent, ReActAgent
 from llama_index.core.memory import ChatMemoryBuffer, Memory
+from llama_index.core.postprocessor.types import BaseNodePostprocessor
 from llama_index.core.schema import NodeWithScore
-from llama_index.core.tools import FunctionTool
+from llama_index.core.tools import FunctionTool, ToolMetadata
 from llama_index.core.workflow import Context
 from support.checker import markers_in
 from support.corpus import TEXTS
@@ -14,7 +15,7 @@ from support.llamaindex_chat import agent_for, nodes, outputs, retriever
 
 from examples.scripted import Call, Script, read, references, search
 from examples.scripted.for_llamaindex import ScriptedLLM
-from sid_llamaindex import SidMemory, SidToolSpec
+from sid_llamaindex import SidMemory, SidPostprocessor, SidToolSpec
 
 SEARCH = search("refunds ref3")
 each_kind = pytest.mark.parametrize("kind", [FunctionAgent, ReActAgent])
@@ -164,3 +165,40 @@ async def test_one_context_with_two_users_memories():
     (found,) = await outputs(agent.run("Q", ctx=ctx, memory=alice))
     script.steps.append(read(references(found.content)[0]))
     assert (await outputs(agent.run("Q", ctx=ctx, memory=bob)))[0].is_error
+
+
+@each_kind
+@pytest.mark.parametrize("memory_class", [Memory, ChatMemoryBuffer])
+async def test_resetting_a_plain_memory_ends_its_conversation(kind, memory_class):
+    script, memory = Script([SEARCH], search("privacy")), memory_class.from_defaults()
+    agent = agent_for(script, kind)
+    _, private = await outputs(agent.run("Q", memory=memory))
+    await memory.areset()
+    for call in (SEARCH, read(references(private.content)[0])):
+        script.steps.append(call)
+        (output,) = await outputs(agent.run(private.content, memory=memory))
+    assert output.is_error
+
+
+@each_kind
+async def test_a_result_that_went_straight_to_the_user_is_not_shown(kind):
+    spec, memory = SidToolSpec(retriever()), SidMemory.from_defaults()
+    tools = spec.to_tool_list(
+        None, {"search": ToolMetadata("Finds.", "search", return_direct=True)}
+    )
+    (found,) = await outputs(agent_for(Script(SEARCH), kind, tools).run("Q", memory=memory))
+    assert memory.citations(references(found.content)[0])[0].status == "unshown"
+
+
+async def test_node_postprocessors_run_before_the_views_are_made():
+    spec = SidToolSpec(retriever(6), node_postprocessors=[OnlyPrivacy()])
+    (found,) = await outputs(agent_for(Script(SEARCH), tools=spec.to_tool_list()).run("Q"))
+    assert [node.node_id for node in found.raw_output] == ["privacy"]
+    assert "covers refunds" not in found.content
+    with pytest.raises(TypeError, match="leave SidPostprocessor out"):
+        SidToolSpec(retriever(), node_postprocessors=[SidPostprocessor()])
+
+
+class OnlyPrivacy(BaseNodePostprocessor):
+    def _postprocess_nodes(self, nodes, query_bundle=None):
+        return [node for node in nodes if node.node_id == "privacy"]

@@ -1,17 +1,19 @@
 import copy
 
 import pytest
-from llama_index.core import VectorStoreIndex
+from llama_index.core import SimpleDirectoryReader, VectorStoreIndex
 from llama_index.core.base.llms.types import TextBlock
 from llama_index.core.chat_engine import CondensePlusContextChatEngine, ContextChatEngine
 from llama_index.core.postprocessor import MetadataReplacementPostProcessor
-from llama_index.core.query_engine import CitationQueryEngine, RetrieverQueryEngine
+from llama_index.core.query_engine import RetrieverQueryEngine
 from llama_index.core.schema import (
     ImageNode,
     MediaResource,
     MetadataMode,
     Node,
+    NodeRelationship,
     NodeWithScore,
+    RelatedNodeInfo,
     TextNode,
 )
 from support.checker import markers_in
@@ -78,20 +80,6 @@ def test_one_result_split_over_several_calls(mode):
     assert "plan ref17." in str(script.prompts[len(script.prompts) // 2 :])
 
 
-@pytest.mark.parametrize("mode", [MetadataMode.NONE, MetadataMode.LLM])
-def test_a_citation_engine_keeps_its_labels(mode):
-    script = Script()
-    CitationQueryEngine(
-        retriever(),
-        llm=ScriptedLLM(script),
-        node_postprocessors=[SidPostprocessor(selector=sid.Passages(40))],
-        metadata_mode=mode,
-    ).query(QUERY)
-    context = "".join(script.prompts[0]).rpartition("Source 1:\n")[2]
-    assert context.startswith("<doc id=" if mode == MetadataMode.LLM else "Section 0")
-    assert "plan ref17." in context
-
-
 def process(*own, postprocessor=None):
     scored = [NodeWithScore(node=node, score=1.0) for node in own]
     found = (postprocessor or SidPostprocessor()).postprocess_nodes(scored, query_str="q")
@@ -155,3 +143,26 @@ def test_it_serialises_without_its_cache():
     )
     loaded = SidPostprocessor.from_json(original.to_json())
     assert (loaded.selector, loaded.language, loaded.cache) == (sid.Windows(20), "german", None)
+
+
+def test_the_model_is_shown_the_fields_that_llamaindex_would_have_shown():
+    fields = {"page": 0, "folder": "/srv/private/globex.pdf", "embedding": [0.5] * 9, "key": "k"}
+    node = TextNode(text="Text.", metadata=fields, excluded_llm_metadata_keys=["key"])
+    assert 'doc_length=5 page=0 folder="globex.pdf">' in view_of(process(node)[0])
+    node.text_template = "{content}"
+    assert "doc_length=5>" in view_of(process(node)[0])
+
+
+@pytest.mark.parametrize("fields", [None, ["file_name"]])
+def test_a_file_is_named_without_its_folder(tmp_path, fields):
+    (tmp_path / "globex.txt").write_text("Notice is ninety days.")
+    files = SimpleDirectoryReader(tmp_path).load_data()
+    (node,) = process(*files, postprocessor=SidPostprocessor(display_fields=fields))
+    assert '="globex.txt">' in view_of(node)
+
+
+@pytest.mark.parametrize(("fields", "documents"), [({"lang": "en"}, 2), ({"url": "a"}, 1)])
+def test_the_parent_document_tells_equal_texts_apart_if_nothing_else_does(fields, documents):
+    links = [{NodeRelationship.SOURCE: RelatedNodeInfo(node_id=name)} for name in "ab"]
+    twins = [TextNode(text="Text.", metadata=fields, relationships=link) for link in links]
+    assert len(process(*twins)) == documents

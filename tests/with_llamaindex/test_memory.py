@@ -1,7 +1,13 @@
 import asyncio
+import contextlib
+import json
+import sqlite3
+import uuid
 
+import psycopg
 import pytest
 import sqlalchemy as sa
+from llama_index.core.agent.workflow import AgentStream
 from llama_index.core.memory import Memory, StaticMemoryBlock
 from sqlalchemy.ext.asyncio import create_async_engine
 from support.checker import markers_in
@@ -58,8 +64,10 @@ async def test_a_store_can_be_given(tmp_path):
     store = sid.SqlStore(f"sqlite:///{tmp_path}/sid.db")
     chat = LlamaIndexChat(memory=SidMemory.from_defaults("s1", store=store))
     reference = references((await chat.ask(SEARCH))[0])[0]
-    assert SidMemory.from_defaults("s1", store=store).citations(reference)[0].valid
-    store.delete_family(chat.memory.family_name)
+    name = chat.memory.family_name
+    assert SidMemory.from_defaults("s1", store=store, family=name).citations(reference)[0].valid
+    assert not SidMemory.from_defaults("s1", store=store).citations(reference)[0].document
+    store.delete_family(name)
     assert chat.memory.citations(reference)[0].status == "unknown"
 
 
@@ -151,3 +159,96 @@ def test_a_deleted_file_takes_its_documents_with_it(tmp_path):
     reference = references(turn(url, SEARCH, "")[0])[0]
     (tmp_path / "chat.db").unlink()
     assert "no document" in turn(url, read(reference), "")[0]
+
+
+async def test_a_memory_rebuilt_from_a_saved_history_can_be_given_its_documents():
+    chat = LlamaIndexChat()
+    old = references((await chat.ask(search("privacy")))[0])[0]
+    reference = references((await chat.ask(SEARCH))[0])[0]
+    history = (await chat.history())[4:]
+    saved = json.loads(json.dumps(await chat.memory.aexport_documents()))
+    chat = LlamaIndexChat(memory=SidMemory.from_defaults(chat_history=history, documents=saved))
+    assert "plan ref3." in (await chat.ask(read(reference)))[0]
+    assert [(c.valid, c.in_context) for c in await chat.citations(old)] == [(True, False)]
+    with pytest.raises(sid.StoreError, match="documents= is damaged"):
+        SidMemory.from_defaults(documents={"version": 1})
+
+
+@pytest.fixture(params=["in memory", "with a store", "durable"])
+async def memory(request, tmp_path):
+    options = {"token_limit": 3000}
+    if request.param == "with a store":
+        options["store"] = sid.SqlStore(f"sqlite:///{tmp_path}/sid.db")
+    elif request.param == "durable":
+        options["async_database_uri"] = f"sqlite+aiosqlite:///{tmp_path}/chat.db"
+    return SidMemory.from_defaults("s1", **options)
+
+
+async def test_what_was_flushed_stays_shown_and_is_not_loaded_again(memory):
+    chat, statements = LlamaIndexChat(memory=memory), []
+    reference = references((await chat.ask(SEARCH))[0])[0]
+    sa.event.listen(
+        memory.sql_store._async_engine.sync_engine,
+        "before_cursor_execute",
+        lambda *details: statements.append(details[2]),
+    )
+    for topic in ("privacy", "shipping", "warranty", "invoices", "passwords") * 2:
+        await chat.ask(search(topic))
+    assert [(c.valid, c.in_context) for c in memory.citations(reference)] == [(True, False)]
+    loads = [own for own in statements if own.startswith("SELECT") and ".data" in own]
+    assert loads
+    assert all(".status = " in own for own in loads)
+
+
+async def test_forks_made_before_the_first_message_are_in_the_conversation(memory):
+    (fork,) = memory.fork(1)
+    reference = references((await LlamaIndexChat(memory=fork).ask(SEARCH))[0])[0]
+    assert "plan ref3." in (await LlamaIndexChat(memory=memory).ask(read(reference)))[0]
+
+
+async def test_deleting_from_the_chat_store_ends_the_conversation(memory):
+    chat = LlamaIndexChat(memory=memory)
+    reference = references((await chat.ask(SEARCH))[0])[0]
+    await memory.sql_store.delete_messages("s1")
+    assert (await memory.acitations(f"[{reference}]"))[0].status == "unknown"
+    assert "no document" in (await chat.ask(read(reference)))[0]
+
+
+async def test_a_trimmed_history_goes_on_and_someone_elses_does_not(memory):
+    chat, stranger = LlamaIndexChat(memory=memory), LlamaIndexChat()
+    reference = references((await chat.ask(search("privacy")))[0])[0]
+    for own in (chat, stranger):
+        await own.ask(SEARCH)
+    await chat.set_history((await chat.history())[-4:])
+    assert "covers privacy" in (await chat.ask(read(reference)))[0]
+    await chat.set_history(await stranger.history())
+    assert "no document" in (await chat.ask(read(reference)))[0]
+
+
+async def test_an_answer_can_be_checked_while_it_streams(memory):
+    chat, statuses = LlamaIndexChat(memory=memory), []
+    chat.script.steps.extend([SEARCH, lambda prompt: f"[{references(prompt[-1])[0]}]"])
+    async for event in chat.agent.run("Q", memory=memory).stream_events():
+        if isinstance(event, AgentStream) and event.delta:
+            statuses += [citation.status for citation in await memory.acitations(event.delta)]
+    assert statuses == ["shown"]
+
+
+async def test_the_chat_database_keeps_its_journal_mode(tmp_path):
+    uri = f"sqlite+aiosqlite:///{tmp_path}/chat.db"
+    memory = SidMemory.from_defaults(async_database_uri=uri)
+    assert memory.citations("[004218]")[0].status == "unknown"
+    await LlamaIndexChat(memory=memory).ask(SEARCH)
+    with contextlib.closing(sqlite3.connect(tmp_path / "chat.db")) as connection:
+        assert connection.execute("PRAGMA journal_mode").fetchone() == ("delete",)
+
+
+async def test_an_ordinary_role_with_a_schema_of_its_own(postgres):
+    url, role = postgres.new_database(), f"role_{uuid.uuid4().hex}"
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute(f"CREATE ROLE {role} LOGIN")
+        connection.execute(f"GRANT CREATE ON DATABASE {url.rpartition('/')[2]} TO {role}")
+    uri = async_url(url).replace("sid@", f"{role}@")
+    chat = LlamaIndexChat(memory=SidMemory.from_defaults(async_database_uri=uri, db_schema="app"))
+    reference = references((await chat.ask(SEARCH))[0])[0]
+    assert chat.memory.citations(reference)[0].valid

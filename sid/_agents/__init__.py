@@ -1,1 +1,0 @@
-"""All that the framework adapters have in common."""

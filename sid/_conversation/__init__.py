@@ -1,0 +1,1 @@
+"""A conversation: its documents and ids, what its history says of them, and its tools."""

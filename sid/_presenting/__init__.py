@@ -1,0 +1,1 @@
+"""The step from a search's hits to views: identify, select, render, and fit to a cap."""

@@ -1,0 +1,46 @@
+"""A graph's state: its messages, and the private channel that holds a thread's entries."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any
+
+from langchain.agents.middleware import AgentState
+from langchain.agents.middleware.types import PrivateStateAttr
+from langchain_core.messages import BaseMessage, convert_to_messages
+from langgraph.channels.delta import DeltaChannel
+from langgraph.types import GraphOutput, StateSnapshot
+
+CHANNEL = "sid_entries"
+# A snapshot stores every document again, whereas a long gap makes each run replay more writes.
+_WRITES_BETWEEN_SNAPSHOTS = 2000
+
+
+def _append(log: list[Any], writes: Sequence[list[Any]]) -> list[Any]:
+    return [*log, *(entry for write in writes for entry in write)]
+
+
+class SidState(AgentState[Any], total=False):
+    sid_entries: Annotated[
+        list[dict[str, Any]],
+        PrivateStateAttr,
+        DeltaChannel(_append, snapshot_frequency=_WRITES_BETWEEN_SNAPSHOTS),
+    ]
+
+
+def values_of(state: Any) -> Mapping[str, Any]:
+    """From a graph's state, its output, a snapshot, or a list of messages."""
+    if isinstance(state, StateSnapshot):
+        state = state.values
+    elif isinstance(state, GraphOutput):
+        state = state.value
+    if state is None or isinstance(state, (list, tuple)):
+        return {"messages": state or []}
+    return state if isinstance(state, Mapping) else vars(state)
+
+
+def messages_of(state: Any) -> list[BaseMessage]:
+    values = values_of(state)
+    if "messages" in values:
+        return convert_to_messages(values["messages"])
+    # A graph may keep them under another key.
+    lists = (value for value in values.values() if isinstance(value, list))
+    return [item for items in lists for item in items if isinstance(item, BaseMessage)]
