@@ -30,6 +30,12 @@ def postgres():
         yield server
 
 
+@pytest.fixture(autouse=True)
+def _tidy_databases():
+    with Postgres.tidying():
+        yield
+
+
 @pytest.fixture(scope="session")
 def pgbouncer(postgres):
     with Pgbouncer(postgres) as pooler:

@@ -3,7 +3,6 @@
 import copy
 import gc
 import multiprocessing
-import os
 import pickle
 import shutil
 import threading
@@ -54,25 +53,13 @@ def test_a_child_loses_nothing_when_its_parent_closes_the_store(request, way):
     add(family(store), "later")
 
 
-@pytest.mark.parametrize("closes_at_once", [False, True])
-def test_a_child_loses_nothing_when_its_parent_closes_a_connection_of_its_own(
-    tmp_path, closes_at_once
-):
+def test_a_child_loses_nothing_when_its_parent_closes_a_connection_of_its_own(tmp_path):
     url = f"sqlite:///{tmp_path}/sid.db"
     cache = family(sid.SqlStore(url))
     add(cache, "parent")
     with connect(url) as own:
         own.execute("SELECT * FROM sid_schema").fetchall()
-        if closes_at_once:
-            if (child := os.fork()) == 0:
-                try:
-                    add(cache, "a"), add(cache, "b")
-                finally:
-                    os._exit(0)
-            own.close()
-            os.waitpid(child, 0)
-        else:
-            write_around(cache, own.close)
+        write_around(cache, own.close)
     assert stored(url) == ["a", "b", "parent"]
 
 

@@ -66,6 +66,8 @@ def test_an_autocommit_engine_still_gives_transactions(request, way, is_option):
 def test_pgbouncer_in_transaction_mode(pgbouncer, way):
     store = sid.SqlStore(source(way, pgbouncer.new_database()))
     assert_concurrent_writes_hold(store, 60)
+    prepared = sa.text("SELECT name FROM pg_prepared_statements")
+    assert store.transact(lambda connection: connection.scalars(prepared).all()) == []
     store.delete_family("f")
     assert store.family("f").is_empty()
 

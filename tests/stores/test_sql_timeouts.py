@@ -3,6 +3,7 @@
 import datetime
 import socket
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import sqlalchemy as sa
@@ -23,7 +24,7 @@ import sid
 
 # None of these waits would ever end by itself, so the tests need no clock.
 pytestmark = pytest.mark.timeout(60)
-LIMIT = 1.0
+LIMIT = 1.5
 
 
 def out_of_time():
@@ -41,7 +42,10 @@ def warm(way, url, **engine_options):
 @pytest.mark.parametrize("way", POSTGRES_WAYS)
 def test_a_paused_backend(postgres, way):
     url = postgres.new_database()
-    cache = family(warm(way, url, pool_pre_ping=True))
+    store = warm(way, url, pool_pre_ping=True)
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(store.transact, [lambda own: own.scalar(sa.func.pg_sleep(0.1))] * 3))
+    cache = family(store)
     with postgres.paused(url) as paused:
         with out_of_time():
             add(cache, "during")

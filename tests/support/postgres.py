@@ -7,12 +7,16 @@ import shutil
 import signal
 import subprocess
 import uuid
+from typing import ClassVar
 
 from support.machine import free_port, need, server_folder
 from support.sql import sql
 
 
 class Postgres:
+    # Each database, with its server.
+    made: ClassVar = []
+
     def __enter__(self):
         places = [*glob.glob("/usr/lib/postgresql/*/bin"), os.environ["PATH"]]
         found = shutil.which("pg_ctl", path=os.pathsep.join(places))
@@ -28,7 +32,8 @@ class Postgres:
         shutil.rmtree(self._folder)
 
     def start(self):
-        self._control("start", "-l", "log", "-o", f"-h 127.0.0.1 -p {self.port} -k ''")
+        # Only a power cut would need `fsync`.
+        self._control("start", "-l", "log", "-o", f"-F -h 127.0.0.1 -p {self.port} -k ''")
 
     def stop(self):
         """As a crash would."""
@@ -38,9 +43,21 @@ class Postgres:
         """`options` are those of `CREATE DATABASE`, and `defaults` its sessions' settings."""
         name = f"test_{uuid.uuid4().hex}"
         self._administer(f"CREATE DATABASE {name} {options}")
+        self.made.append((self, name))
         for setting, value in defaults.items():
             self._administer(f"ALTER DATABASE {name} SET {setting} = '{value}'")
         return self._url(name)
+
+    @classmethod
+    @contextlib.contextmanager
+    def tidying(cls):
+        """Drop the databases made meanwhile. Hundreds of them would take minutes to delete."""
+        earlier = len(cls.made)
+        yield
+        while len(cls.made) > earlier:
+            server, name = cls.made.pop()
+            if os.path.exists(server._folder):
+                server._administer(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
 
     def new_role(self):
         """An ordinary one, which may log in and nothing else."""

@@ -42,9 +42,9 @@ class Connections:
         finalizer.atexit = False
         return finalizer
 
-    def close(self) -> None:
-        """Close the idle connections."""
-        if closing := _close(self.pool, self.engine.dialect.is_async):
+    def close(self, wait: bool = True) -> None:
+        """Close the idle connections. In any case, no later operation gets one of them."""
+        if (closing := _close(self.pool, self.engine.dialect.is_async)) and wait:
             concurrent.futures.wait([closing], self.timeout)
 
     def leave_to_parent(self) -> None:

@@ -89,6 +89,11 @@ def pool_beside(engine: sa.Engine, timeout: float) -> sa.Pool:
                 # With Python 3.12's `autocommit=True`, `commit` would do nothing.
                 own.autocommit = -1
 
+    if driver == "asyncpg":
+        # Its `close` would wait for the server, which may be stuck.
+        sa.event.listen(
+            pool, "close", lambda connection, _: connection.driver_connection.terminate()
+        )
     return pool
 
 

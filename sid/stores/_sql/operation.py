@@ -55,6 +55,8 @@ class Operation:
                     cut_short(self._in_use)
             future.cancel()
             if isinstance(error, concurrent.futures.TimeoutError):
+                # If the network has dropped this connection, it has dropped the idle ones too.
+                self._connections.close(wait=False)
                 raise OutOfTime from None
             raise
         return future.result()
@@ -65,9 +67,9 @@ class Operation:
             try:
                 connection = stack.enter_context(self._begun())
             except _Stale:
-                # The server has restarted or is cut off, so the other idle ones are no better.
-                self._connections.pool.dispose()
                 self._check_time()
+                # The server has restarted or hung up, so the other idle ones are no better.
+                self._connections.pool.dispose()
                 connection = stack.enter_context(self._begun(may_be_stale=False))
             yield connection
             self._check_time()
