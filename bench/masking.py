@@ -1,6 +1,7 @@
-"""What masking adds to one model call, late in a long conversation. Run with `-m bench.masking`."""
+"""What masking adds to one model call, late in a long conversation. The model does nothing."""
 
 import copy
+import gc
 import pickle
 import random
 import statistics
@@ -65,16 +66,18 @@ def llamaindex_turn(call_id, result):
 
 
 def milliseconds(send, make_turn, reload):
-    """The CPU time of the first call, and the median of those that each add a turn to it."""
+    """The CPU time of the first call, and of those that each add a turn to it."""
     seed = f"{make_turn.__name__} {reload.__name__}"
     history = [part for n, text in enumerate(results(seed)) for part in make_turn(str(n), text)]
     times = []
+    # A full collection of all that was just built would otherwise fall in the first call.
+    gc.collect()
     for turns in range(TURNS, TURNS + TIMED_TURNS):
         prompt = reload(history[: 4 * turns])
         start = time.process_time()
         send(prompt)
         times.append(1000 * (time.process_time() - start))
-    return times[0], statistics.median(times[1:])
+    return times[0], times[1:]
 
 
 def from_storage(messages):
@@ -90,8 +93,10 @@ def main():
     rows = []
     for name, use in uses.items():
         (first, same), (_, equal) = (milliseconds(*use, how) for how in (copy.copy, from_storage))
-        rows.append([name, *(f"{value:.1f} ms" for value in (first, same, equal))])
-    print_table(f"After {TURNS} turns", ["", "First call", "Same objects", "Equal objects"], rows)
+        later = [f"{statistics.median(each):.1f} ms ({min(each):.1f})" for each in (same, equal)]
+        rows.append([name, f"{first:.0f} ms", *later])
+    title = f"After {TURNS} turns: the median, and in brackets the least"
+    print_table(title, ["", "First call", "Same objects", "Equal objects"], rows)
 
 
 if __name__ == "__main__":

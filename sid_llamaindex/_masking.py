@@ -33,12 +33,7 @@ class Prompt(NamedTuple):
         for index, message in enumerate(messages):
             fields = message.__dict__
             extras = fields["additional_kwargs"]
-            made = (
-                list(map(_provider_call, extras["tool_calls"] or ()))
-                if "tool_calls" in extras
-                else []
-            )
-            written = []
+            written, made = [], []
             # Blocks are told apart by name, as `isinstance` on a pydantic class is slow.
             for place, block in enumerate(fields["blocks"]):
                 block = block.__dict__
@@ -47,8 +42,8 @@ class Prompt(NamedTuple):
                 elif kind == "tool_call":
                     made.append((block["tool_call_id"], block["tool_name"], block["tool_kwargs"]))
             # Some providers send a message's tool calls and drop its text.
-            if made:
-                calls = made
+            if made or extras.get("tool_calls"):
+                calls = made or list(map(_provider_call, extras["tool_calls"]))
                 continue
             is_result = fields["role"] in _RESULT_ROLES
             for place, text in written:
