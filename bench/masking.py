@@ -15,7 +15,7 @@ from llama_index.llms.openai import OpenAI
 
 import sid
 from bench.tables import print_table
-from sid_langchain._model import with_masking
+from sid_langchain import with_masking
 from sid_llamaindex import SidLLM
 
 TURNS, TIMED_TURNS = 400, 40

@@ -21,8 +21,7 @@ from support.clients import EDITS, OPENROUTER, TRIMMING_BODIES, VIEW
 from support.langchain_chat import question, retriever
 
 from examples.scripted import read, references, search
-from sid_langchain import SidMiddleware, mask_seen
-from sid_langchain._model import with_masking
+from sid_langchain import SidMiddleware, mask_seen, with_masking
 
 TWICE = [HumanMessage(VIEW), AIMessage("Go on."), HumanMessage(VIEW)]
 SEARCH = search("refunds ref3")

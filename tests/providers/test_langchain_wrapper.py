@@ -29,10 +29,9 @@ from support.clients import VIEW
 
 from examples.scripted import Script
 from examples.scripted.for_langchain import ScriptedChatModel
-from sid_langchain import SidMiddleware, mask_seen
+from sid_langchain import MaskedTokenCounter, SidMiddleware, mask_seen, with_masking
 from sid_langchain._masking import Prompt
-from sid_langchain._model import MaskingRequest, with_masking
-from sid_langchain._tokens import MaskedTokenCounter
+from sid_langchain._model import MaskingRequest
 
 TWICE = [HumanMessage(VIEW), HumanMessage(VIEW)]
 HISTORY = ChatPromptTemplate([("placeholder", "{history}")])
