@@ -54,7 +54,7 @@ def digest(data_id: Hashable) -> str:
     return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 
-def encode_record(record: Record, *, exact: bool = False) -> dict[str, Any]:
+def encode_record(record: Record) -> dict[str, Any]:
     """A `record` as JSON values. Its document and origin take the forms of `plain_metadata`."""
     return {
         "id": record.id,
@@ -64,7 +64,7 @@ def encode_record(record: Record, *, exact: bool = False) -> dict[str, Any]:
     }
 
 
-def decode_record(data: object, what: str = "a stored document") -> Record:
+def decode_record(data: object, what: str) -> Record:
     """The record that `encode_record` was given.
 
     Args:

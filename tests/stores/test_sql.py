@@ -2,13 +2,14 @@ import datetime
 import json
 import threading
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import sqlalchemy as sa
 from support.langchain_chat import LangGraphChat
 from support.llamaindex_chat import LlamaIndexChat
 from support.machine import free_port
-from support.sql import add, family, sql
+from support.sql import add, family, source, sql
 
 import sid
 from examples.scripted import read, references, search
@@ -72,14 +73,16 @@ def test_the_database_itself_refuses_a_second_owner_of_an_id(store, database_url
 async def test_a_search_costs_a_fixed_number_of_statements_off_the_loop(
     new_chat, store, statements
 ):
-    source = new_chat.retriever_of(lambda query: [(f"{query} {n}", {}) for n in range(int(query))])
-    chat, counts = new_chat(source, store=store), []
+    retriever = new_chat.retriever_of(
+        lambda query: [(f"{query} {n}", {}) for n in range(int(query))]
+    )
+    chat, counts = new_chat(retriever, store=store), []
     for hits in ("1", "2", "200"):
         before = len(statements)
         (found,) = await chat.ask(search(hits))
         counts.append(len(statements) - before)
     await chat.ask(read(references(found)[0]))
-    assert counts[1] == counts[2] <= 5
+    assert counts[1] == counts[2] <= 6
     assert threading.get_ident() not in statements
 
 
@@ -90,11 +93,10 @@ def rows_passed_over(plan):
     return plan.get("Rows Removed by Filter", 0) + sum(map(rows_passed_over, plan.get("Plans", ())))
 
 
-async def test_postgresql_reads_only_the_rows_asked_for_in_a_family_new_to_its_statistics(postgres):
+def test_postgresql_reads_only_the_rows_asked_for_in_a_family_new_to_its_statistics(postgres):
     store = sid.SqlStore(url := postgres.new_database())
     engine, plans = store._database.engine, []
-    source = LangGraphChat.retriever_of(lambda query: [(f"{query} {n}", {}) for n in range(5)])
-    await LangGraphChat(source, name="old", store=store).ask(search("first"))
+    add(family(store, "old"), "first")
 
     def fill(name, count):
         numbers = f"FROM generate_series(1, {count}) AS n"
@@ -110,13 +112,30 @@ async def test_postgresql_reads_only_the_rows_asked_for_in_a_family_new_to_its_s
     sql(url, "ANALYZE")
     fill("new", 1000)
     sa.event.listen(engine, "before_cursor_execute", explain)
-    chat = LangGraphChat(source, name="new", store=store)
-    (found,) = await chat.ask(search("second"))
-    assert (await chat.citations(f"[{references(found)[0]}]"))[0].valid
+    new = store.family("new")
+    ids = new.add_all({name: {} for name in "abcde"})
+    new.note_shown({id_: [(0, 1)] for id_ in ids})
+    assert new.find(ids).keys() == new.shown(ids).keys()
     assert len(family(store, "new").documents) == 1005
     store.delete_family("new")
     assert len(plans) > 5
     assert max(map(rows_passed_over, plans)) < 10
+
+
+@pytest.mark.parametrize("way", ["pysqlite url", "aiosqlite engine"])
+@pytest.mark.parametrize("wal", [False, True])
+def test_sqlite_work_that_reads_and_then_writes_waits_its_turn(tmp_path, way, wal):
+    sql(url := f"sqlite:///{tmp_path}/own.db", "CREATE TABLE counter AS SELECT 0 AS n")
+    sql(url, f"PRAGMA journal_mode = {'wal' if wal else 'delete'}")
+    store = sid.SqlStore(source(way, url))
+
+    def count(connection):
+        number = connection.exec_driver_sql("SELECT n FROM counter").scalar()
+        connection.exec_driver_sql(f"UPDATE counter SET n = {number + 1}")
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(store.transact, [count] * 60))
+    assert sql(url, "SELECT n FROM counter") == [(60,)]
 
 
 def test_a_database_that_is_down_and_then_returns(postgres):

@@ -7,7 +7,7 @@ import functools
 import os
 import queue
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
@@ -63,7 +63,7 @@ class Background:
     def start(self, call: Callable[[], _T], is_async: bool) -> Future[_T]:
         """`is_async` says that `call` uses an async driver through SQLAlchemy's blocking API."""
         if is_async:
-            return asyncio.run_coroutine_threadsafe(greenlet_spawn(call), self.loop)
+            return asyncio.run_coroutine_threadsafe(greenlet_spawn(call), self._own_loop())
         try:
             worker = self._idle.pop()
         except IndexError:
@@ -81,8 +81,7 @@ class Background:
                 worker.inbox.put(None)
                 worker.join()
 
-    @property
-    def loop(self) -> asyncio.AbstractEventLoop:
+    def _own_loop(self) -> asyncio.AbstractEventLoop:
         """An async driver's connections belong to one loop, and it cannot be a caller's."""
         with self._lock:
             if self._loop is None:
@@ -98,7 +97,3 @@ _BY_PROCESS: dict[int, Background] = {}
 def background() -> Background:
     process = os.getpid()
     return _BY_PROCESS.get(process) or _BY_PROCESS.setdefault(process, Background())
-
-
-def run_on_own_loop(coroutine: Coroutine[Any, Any, _T]) -> _T:
-    return asyncio.run_coroutine_threadsafe(coroutine, background().loop).result()

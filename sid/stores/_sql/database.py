@@ -12,13 +12,11 @@ import sqlalchemy as sa
 from sid._errors import StoreError
 from sid.stores._codec import digest
 from sid.stores._sql import setup
-from sid.stores._sql.background import run_on_own_loop
 from sid.stores._sql.connections import Connections
-from sid.stores._sql.engines import is_in_memory, public_name
+from sid.stores._sql.engines import public_name
 from sid.stores._sql.inherited import file_at
+from sid.stores._sql.locking import is_refused_lock, start_writing
 from sid.stores._sql.operation import Operation, OutOfTime
-
-__all__ = ["Database", "Settings", "is_in_memory", "run_on_own_loop"]
 
 _T = TypeVar("_T")
 
@@ -55,7 +53,14 @@ class Database:
 
         def steps(operation: Operation) -> _T:
             self._follow_file()
+            try:
+                with operation.transaction() as connection:
+                    return work(connection)
+            except sa.exc.OperationalError as error:
+                if not is_refused_lock(error):
+                    raise
             with operation.transaction() as connection:
+                start_writing(connection)
                 return work(connection)
 
         return self._run(steps)

@@ -12,15 +12,11 @@ import sqlalchemy as sa
 from sid._checks import brief_repr
 
 
-def is_in_memory(url: sa.URL) -> bool:
-    in_memory = not url.database or ":memory:" in url.database or url.query.get("mode") == "memory"
-    return url.get_backend_name() == "sqlite" and in_memory
-
-
 def check_supported(url: sa.URL) -> None:
     if url.get_backend_name() not in ("sqlite", "postgresql"):
         raise ValueError(f"SqlStore supports SQLite and PostgreSQL, not {url.get_backend_name()}")
-    if is_in_memory(url):
+    in_memory = not url.database or ":memory:" in url.database or url.query.get("mode") == "memory"
+    if url.get_backend_name() == "sqlite" and in_memory:
         raise ValueError("SqlStore needs a file, as in sqlite:///sid.db; for memory, give no store")
 
 

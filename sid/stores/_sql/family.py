@@ -55,9 +55,6 @@ class SqlFamily(Family):
                 ids |= self._free_ids(connection, new)
                 rows = [self._row(key, draft.record(ids[key])) for key, draft in new.items()]
                 connection.execute(statements.ADD_DOCUMENT, rows)
-            shown = [(ids[key], draft.shown) for key, draft in zip(keys, drafts, strict=True)]
-            if spans := [(id_, *span) for id_, own in shown for span in own]:
-                self._add_spans(connection, spans)
             return [ids[key] for key in keys]
 
         return self._database.on_tables(work) if drafts else []
@@ -118,22 +115,20 @@ class SqlFamily(Family):
     def note_shown(self, shown: Mapping[str, Sequence[Span]]) -> None:
         spans = [(id_, *span) for id_ in _plausible(shown) for span in shown[id_]]
 
-        def work(connection: sa.Connection) -> None:
-            if connection.execute(statements.TOUCH, self._now()).rowcount:
-                self._add_spans(connection, spans)
-
-        if spans:
-            self._database.on_tables(work)
-
-    def _add_spans(self, connection: sa.Connection, spans: list[tuple[str, int, int]]) -> None:
         def named(id_: object, start: object, end: object) -> dict[str, object]:
             return {"own": self._name, "shown_id": id_, "start": start, "end": end}
 
-        if connection.dialect.name == "sqlite":
-            connection.execute(statements.ADD_SPAN_ON_SQLITE, [named(*span) for span in spans])
-        else:
-            columns = map(list, zip(*spans, strict=True))
-            connection.execute(statements.ADD_SPANS_ON_POSTGRESQL, named(*columns))
+        def work(connection: sa.Connection) -> None:
+            if not connection.execute(statements.TOUCH, self._now()).rowcount:
+                return
+            if connection.dialect.name == "sqlite":
+                connection.execute(statements.ADD_SPAN_ON_SQLITE, [named(*span) for span in spans])
+            else:
+                columns = map(list, zip(*spans, strict=True))
+                connection.execute(statements.ADD_SPANS_ON_POSTGRESQL, named(*columns))
+
+        if spans:
+            self._database.on_tables(work)
 
     def is_empty(self) -> bool:
         return not self._all(statements.EXISTS)

@@ -1,6 +1,7 @@
 """SQLite has one lock for all writers, where PostgreSQL has one for each row."""
 
 import contextlib
+import sqlite3
 from typing import Any
 
 import sqlalchemy as sa
@@ -20,6 +21,10 @@ def start_writing(connection: sa.Connection) -> None:
     """Wait for SQLite's write lock, which it refuses at once to a transaction that has read."""
     if connection.dialect.name == "sqlite":
         execute_directly(connection, "COMMIT", "BEGIN IMMEDIATE")
+
+
+def is_refused_lock(error: sa.exc.OperationalError) -> bool:
+    return isinstance(error.orig, sqlite3.Error) and "database is locked" in str(error.orig)
 
 
 def write_unless_busy(

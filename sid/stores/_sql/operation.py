@@ -53,7 +53,9 @@ class Operation:
                 self._is_abandoned = True
                 if self._in_use is not None:
                     cut_short(self._in_use)
-            future.cancel()
+            # SQLite's waits end by themselves, and a cancellation would break off its clean-up.
+            if self._engine.dialect.name != "sqlite":
+                future.cancel()
             if isinstance(error, concurrent.futures.TimeoutError):
                 # If the network has dropped this connection, it has dropped the idle ones too.
                 self._connections.close(wait=False)

@@ -77,7 +77,8 @@ class SqlStore:
         """Run `work(connection)` in one transaction, within the time limit, and give its result.
 
         `work` runs in another thread, and its connection is a blocking one on any driver. If it
-        raises, or is still running when the time is up, nothing is committed.
+        raises, or is still running when the time is up, nothing is committed. On SQLite, `work`
+        is run again if it reads and then writes, and another writer has come between.
         """
         return self._database.transact(work)
 
