@@ -4,7 +4,8 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from langchain_core.runnables import RunnableConfig
+from langchain.chat_models.base import _ConfigurableModel
+from langchain_core.runnables import Runnable, RunnableConfig
 from langchain_core.tools import BaseTool
 from langgraph.checkpoint.base import BaseCheckpointSaver, Checkpoint
 from langgraph.runtime import Runtime
@@ -16,6 +17,11 @@ _READ = "__pregel_read"
 _WRITE = "__pregel_send"
 _NAMESPACE_SEPARATOR = "|"
 _MODEL_NODE = "model"
+
+# What `init_chat_model` gives when it has configurable fields.
+ConfigurableModel = _ConfigurableModel
+# The field in which a `RunnableParallel` holds its parts.
+PARALLEL_STEPS = "steps__"
 
 
 def _setting(config: RunnableConfig, key: str) -> Any:
@@ -88,3 +94,7 @@ def reporting_output(tool: BaseTool, receive: Callable[[Any], None]) -> BaseTool
     twin = tool.model_copy()
     vars(twin).update(_run=reporting_run, _arun=reporting_arun)
     return twin
+
+
+def build_configured(model: ConfigurableModel, config: RunnableConfig) -> Runnable[Any, Any]:
+    return model._model(config)

@@ -13,12 +13,9 @@ from sid_langchain._prompt import (
     mask_messages,
     messages_in,
     strip_bookkeeping,
-    texts_of,
 )
 from sid_langchain._sent import note_sent
 from sid_langchain._wrapper import Masker
-
-__all__ = ["Prompt", "mask_seen", "texts_of"]
 
 
 def _mask_for_an_unseen_model(model_input: Any, config: RunnableConfig) -> Any:

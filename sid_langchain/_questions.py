@@ -110,7 +110,8 @@ class Questions:
         for name, own in {"agent": state, **(others or {})}.items():
             session, values = self._sessions.of_state(own, config, store)
             prompt, cache = Prompt.of(messages_of(values)), session.exchange().cache(())
-            agents[name] = Transcript(prompt.texts, prompt.verbatim, cache, self._mask is not False)
+            masks = self._mask is not False
+            agents[name] = Transcript(prompt.texts, prompt.verbatim, cache, masks, prompt.restarts)
         return sid.report(agents, count_tokens=count_tokens or self._presenter.count_tokens)
 
     async def areport(

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from langchain.chat_models.base import _ConfigurableModel
 from langchain_core.language_models import BaseLanguageModel
 from langchain_core.runnables import (
     Runnable,
@@ -17,13 +16,15 @@ from langchain_core.runnables import (
 from langchain_core.runnables.base import RunnableBindingBase, RunnableEachBase
 from langchain_core.runnables.configurable import DynamicRunnable
 
+from sid_langchain import _compat
+
 # The fields in which each kind of composition holds its parts.
 _PARTS: dict[type, tuple[str, ...]] = {
     RunnableBindingBase: ("bound",),
     RunnableEachBase: ("bound",),
     RunnableWithFallbacks: ("runnable", "fallbacks"),
     RunnableSequence: ("first", "middle", "last"),
-    RunnableParallel: ("steps__",),
+    RunnableParallel: (_compat.PARALLEL_STEPS,),
     RunnableAssign: ("mapper",),
     RunnableBranch: ("branches", "default"),
 }
@@ -32,21 +33,23 @@ _PARTS: dict[type, tuple[str, ...]] = {
 # These test `type(runnable)`. A configurable model builds a whole client to answer for any
 # attribute that it lacks, and `isinstance` on a pydantic class asks for one.
 def is_configurable(runnable: object) -> bool:
-    return issubclass(type(runnable), (_ConfigurableModel, DynamicRunnable))
+    return issubclass(type(runnable), (_compat.ConfigurableModel, DynamicRunnable))
 
 
 def is_model(runnable: object) -> bool:
     kind = type(runnable)
     if issubclass(kind, DynamicRunnable):
         return any(map(is_model, leaves(vars(runnable)["default"])))
-    return issubclass(kind, (BaseLanguageModel, _ConfigurableModel)) or hasattr(kind, "bind_tools")
+    return issubclass(kind, (BaseLanguageModel, _compat.ConfigurableModel)) or hasattr(
+        kind, "bind_tools"
+    )
 
 
 def configured(model: Any, config: RunnableConfig) -> tuple[Runnable[Any, Any], RunnableConfig]:
     """What a configurable model would build for one call, and the config it would pass on."""
     if issubclass(type(model), DynamicRunnable):
         return DynamicRunnable.prepare(model, config)
-    return model._model(config), config
+    return _compat.build_configured(model, config), config
 
 
 def leaves(runnable: Any) -> list[Any]:

@@ -131,7 +131,10 @@ class Session:
         """A new entry, with those of the records that neither a store nor an entry has."""
         with self.lock:
             new = self.held.find([record.id for record in records if record.id not in self._packed])
-            documents = {"documents": list(map(pack, new.values()))} if new else {}
+            # Messages that stay in memory share a plain text with the family, at no cost.
+            deflate = self.run is None or self.run.is_checkpointed is not False
+            packed = [pack(record, deflate=deflate) for record in new.values()]
+            documents = {"documents": packed} if packed else {}
             self._add(entry := _entries.new_entry(self.key, **contents, **documents))
         return entry
 

@@ -15,7 +15,7 @@ from langchain_core.runnables import (
     ensure_config,
 )
 
-from sid.adapters import should_mask
+from sid.adapters import in_thread, should_mask
 from sid_langchain._prompt import Prompt, in_form_of, mask_messages, messages_in, strip_bookkeeping
 from sid_langchain._runnables import configured, is_configurable, is_model, with_parts
 from sid_langchain._unsent import unsent_by
@@ -139,7 +139,7 @@ class MaskingModel:
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         call = self._prepare(input, config, kwargs)
         reply = await call.runnable.ainvoke(call.input, call.config, **kwargs)
-        call.accepted()
+        await in_thread(call.accepted)
         return reply
 
     def stream(
@@ -157,7 +157,7 @@ class MaskingModel:
         call, is_first = self._prepare(input, config, kwargs), True
         async for chunk in call.runnable.astream(call.input, call.config, **kwargs):
             if is_first:
-                call.accepted()
+                await in_thread(call.accepted)
                 is_first = False
             yield chunk
 

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from llama_index.core.base.llms.types import ChatMessage
+from llama_index.core.llms.function_calling import FunctionCallingLLM
 from llama_index.core.memory import BaseMemory
 from llama_index.core.query_engine import CitationQueryEngine
 from llama_index.core.schema import NodeWithScore
@@ -15,6 +16,9 @@ from sqlalchemy.ext.asyncio import AsyncEngine
 
 _T = TypeVar("_T")
 Split = Callable[[list[NodeWithScore]], list[NodeWithScore]]
+# The hooks that a provider overrides, and so a wrapper must pass on.
+PREPARE_TOOLS = FunctionCallingLLM._prepare_chat_with_tools
+VALIDATE_TOOLS = FunctionCallingLLM._validate_chat_with_tools_response
 
 
 def engine_of(chat_store: SQLAlchemyChatStore) -> AsyncEngine | None:

@@ -12,9 +12,11 @@ from llama_index.core.llms.structured_llm import StructuredLLM
 from llama_index.core.prompts import BasePromptTemplate
 from pydantic import SerializeAsAny, computed_field
 
-from sid.adapters import should_mask
+from sid.adapters import check_distinct, should_mask
+from sid_llamaindex import _compat
 from sid_llamaindex._loading import class_path, rebuild
 from sid_llamaindex._masking import MaskingTemplate, mask_messages, mask_text
+from sid_llamaindex._sent import watching
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _PROMPT_PARAMETERS = ("messages", "chat_history", "prompt")
@@ -38,16 +40,24 @@ def _forward(method: _F) -> _F:
     keyword = next((each for each in parameters if each in _PROMPT_PARAMETERS), None)
     position = parameters.index(keyword) if keyword else None
 
-    def call(self: "SidLLM", /, *args: Any, **kwargs: Any) -> Any:
+    def start(self: "SidLLM", args: Any, kwargs: Any) -> tuple[Any, Callable[[Any], Any]]:
         # `structured_predict` may be given its `llm_kwargs` by position.
         passed = dict(zip(parameters, args, strict=False)) | kwargs
+        if "tools" in parameters:
+            check_distinct(tool.metadata.get_name() for tool in passed.get("tools") or ())
+        watch = watching(None if name.startswith("_") else passed.get(keyword))
         if keyword and should_mask(self.mask, self.llm, passed, LLM):
             args = tuple(_masked(arg) if i == position else arg for i, arg in enumerate(args))
             kwargs = {key: _masked(arg) if key == keyword else arg for key, arg in kwargs.items()}
-        return getattr(self.llm, name)(*args, **kwargs)
+        return getattr(self.llm, name)(*args, **kwargs), watch
+
+    def call(self: "SidLLM", /, *args: Any, **kwargs: Any) -> Any:
+        reply, watch = start(self, args, kwargs)
+        return watch(reply)
 
     async def acall(self: "SidLLM", /, *args: Any, **kwargs: Any) -> Any:
-        return await call(self, *args, **kwargs)
+        reply, watch = start(self, args, kwargs)
+        return watch(await reply)
 
     twin = acall if inspect.iscoroutinefunction(inspect.unwrap(method)) else call
     return cast(_F, functools.wraps(method, updated=())(twin))
@@ -139,7 +149,5 @@ class SidLLM(FunctionCallingLLM):
     stream_chat_with_tools = _forward(FunctionCallingLLM.stream_chat_with_tools)
     astream_chat_with_tools = _forward(FunctionCallingLLM.astream_chat_with_tools)
     get_tool_calls_from_response = _forward(FunctionCallingLLM.get_tool_calls_from_response)
-    _prepare_chat_with_tools = _forward(FunctionCallingLLM._prepare_chat_with_tools)
-    _validate_chat_with_tools_response = _forward(
-        FunctionCallingLLM._validate_chat_with_tools_response
-    )
+    _prepare_chat_with_tools = _forward(_compat.PREPARE_TOOLS)
+    _validate_chat_with_tools_response = _forward(_compat.VALIDATE_TOOLS)

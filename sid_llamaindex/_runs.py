@@ -1,7 +1,6 @@
 """Finds the conversation of the agent whose run a call is part of."""
 
 import weakref
-from collections.abc import Sequence
 
 from llama_index.core.workflow import Context
 from workflows.errors import WorkflowRuntimeError
@@ -59,7 +58,6 @@ def running_session() -> Session | None:
     return session_of(ctx) if is_agent else None
 
 
-def note_sent(texts: Sequence[str]) -> None:
-    """A model is being given a prompt with these texts, which are as they were before masking."""
-    if (ctx := _running_context()) and (session := _OF_RUN.get(ctx.store)):
-        session.note_sent(texts)
+def session_in_use() -> Session | None:
+    """The running agent's conversation, if one of its tools has used it. Never blocks."""
+    return _OF_RUN.get(ctx.store) if (ctx := _running_context()) else None

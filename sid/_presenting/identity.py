@@ -32,6 +32,7 @@ _GENERATED = re.compile(r"\d+|[0-9a-fA-F-]{20,}")
 _SOURCE = re.compile("(.*_)?(source|url|uri|link|path|file|filename)|file_name")
 _VECTOR = re.compile("(.*_)?(vector|vec|embedding|emb)s?(_.*)?")
 _SHORTEST_UNNAMED_VECTOR = 64
+_AS_JSON = json.JSONEncoder(default=digest).encode
 
 
 def without_vectors(metadata: Mapping[str, Any]) -> dict[str, Any]:
@@ -82,12 +83,12 @@ def identify(
         parents = sorted({str(v) for k, v in present.items() if _PARENT_ID.fullmatch(_words(k))})
         names_source = any(_SOURCE.fullmatch(_words(key)) for key in parts)
         source_id = None if names_source else source_id or " ".join(parents) or None
-    return _hashed(digest((source_id, _in_order(parts))), text)
+    return _hashed(_AS_JSON((source_id, _in_order(parts))), text)
 
 
 def _in_order(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _in_order(value[key]) for key in sorted(value, key=str)}
+        return {"": [(key, _in_order(value[key])) for key in sorted(value, key=str)]}
     return list(map(_in_order, value)) if isinstance(value, (list, tuple)) else value
 
 

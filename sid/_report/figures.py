@@ -24,6 +24,7 @@ class Transcript(NamedTuple):
     verbatim: Collection[int]
     cache: DocumentCache
     mask: bool = True
+    restarts: Collection[int] = ()
 
 
 Agent = DocumentCache | Transcript | Sequence[str]
@@ -104,8 +105,8 @@ class _Tally:
 
     def add_transcript(self, agent: str, transcript: Transcript) -> None:
         self._agents.append(agent)
-        texts, verbatim, cache, mask = transcript
-        sent = mask_repeats(texts, verbatim=verbatim) if mask else texts
+        texts, verbatim, cache, mask, restarts = transcript
+        sent = mask_repeats(texts, verbatim=verbatim, restarts=restarts) if mask else texts
         views = [list(parse_views(text)) for text in sent]
         records = cache._family.find({view.id for own in views for view in own})
         for index, (message, own) in enumerate(zip(sent, views, strict=True)):

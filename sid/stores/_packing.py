@@ -12,9 +12,9 @@ from sid.stores._family import TEXT_FIELD, Record
 _LEVEL = 1
 
 
-def pack(record: Record) -> dict[str, Any]:
+def pack(record: Record, *, deflate: bool = True) -> dict[str, Any]:
     data = encode_record(record)
-    if isinstance(text := data["document"].get(TEXT_FIELD), str):
+    if deflate and isinstance(text := data["document"].get(TEXT_FIELD), str):
         del data["document"][TEXT_FIELD]
         deflated = zlib.compress(text.encode(errors="surrogatepass"), _LEVEL)
         data["text"] = base64.b64encode(deflated).decode()

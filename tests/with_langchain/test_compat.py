@@ -4,6 +4,8 @@ import gc
 import weakref
 
 from langchain.agents import create_agent
+from langchain.chat_models import init_chat_model
+from langchain_core.runnables import RunnableParallel
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
@@ -77,3 +79,10 @@ async def test_a_copy_of_a_tool_reports_its_output():
     assert [twin.invoke("a"), await twin.ainvoke("b")] == [outputs[0], outputs[-1]]
     echo.invoke("c")
     assert outputs[-1] == {"text": "b"}
+
+
+def test_a_configurable_model_and_a_parallel_step_show_their_parts():
+    model = init_chat_model(api_key="none")
+    built = _compat.build_configured(model, {"configurable": {"model": "openai:gpt-4o"}})
+    assert (type(model), built.model_name) == (_compat.ConfigurableModel, "gpt-4o")
+    assert getattr(RunnableParallel(own=built), _compat.PARALLEL_STEPS) == {"own": built}

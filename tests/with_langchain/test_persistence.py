@@ -212,7 +212,7 @@ def test_without_a_checkpointer_the_messages_carry_a_long_document_once():
 async def test_a_damaged_entry_is_named():
     messages = agent_for(Script(SEARCH)).invoke(question())["messages"]
     saved = messages_from_dict(json.loads(json.dumps(messages_to_dict(messages))))
-    saved[2].artifact["documents"][0]["text"] = "AAAA"
+    del saved[2].artifact["documents"][0]["data_id"]
     forget_everything()
     with pytest.raises(sid.StoreError, match=f"entry {saved[2].artifact['entry']} .* is damaged"):
         SidMiddleware().citations(saved)

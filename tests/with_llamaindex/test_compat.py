@@ -1,11 +1,13 @@
 """Each internal of the framework that `_compat.py` relies on still behaves as it assumes."""
 
+import re
 import time
 
 import pytest
 import sqlalchemy as sa
 from llama_index.core.agent.workflow import FunctionAgent, ReActAgent
 from llama_index.core.llms import ChatMessage
+from llama_index.core.llms.function_calling import FunctionCallingLLM
 from llama_index.core.memory import Memory
 from llama_index.core.query_engine import CitationQueryEngine
 from llama_index.core.tools import FunctionTool
@@ -65,3 +67,11 @@ def test_the_citation_engine_makes_its_sources_with_the_method_that_we_wrap(monk
     _compat.wrap_citation_splitting(lambda nodes, split: split(nodes)[:1])
     engine = CitationQueryEngine(retriever(2), llm=ScriptedLLM(Script()))
     assert [source.text[:9] for source in engine.query("refunds").source_nodes] == ["Source 1:"]
+
+
+def test_a_function_calling_llm_has_no_hook_that_we_do_not_pass_on():
+    hooks = {own for name, own in vars(FunctionCallingLLM).items() if re.match("_[a-z]", name)}
+    ours = {_compat.PREPARE_TOOLS, _compat.VALIDATE_TOOLS}
+    assert {hook.__name__ for hook in filter(callable, hooks - ours)} <= {
+        "_prepare_chat_with_tools_compat"
+    }
