@@ -3,6 +3,7 @@
 import argparse
 import functools
 import json
+import random
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +18,21 @@ class Chunk(NamedTuple):
     text: str
 
 
+class Search(NamedTuple):
+    """A query, its hits, and the pieces of evidence that it needs."""
+
+    query: str
+    hits: list[Chunk]
+    # Each piece is a list of alternatives: a hit's rank, and a range of that hit.
+    evidence: list[list[tuple[int, int, int]]]
+    # An answer is kept whole or lost. Longer evidence counts by the share of it that is kept.
+    is_all_or_nothing: bool = False
+
+    @property
+    def plain_hits(self) -> str:
+        return "\n\n".join(hit.text for hit in self.hits)
+
+
 class Turn(NamedTuple):
     """A query, its hits, and the alternative ranges of `source` that answer it."""
 
@@ -25,25 +41,15 @@ class Turn(NamedTuple):
     source: str
     answers: list[Span]
 
-    def is_answered_by(self, hit: Chunk, spans: list[Span]) -> bool:
-        return hit.source == self.source and any(
-            hit.start + start <= low and high <= hit.start + end
-            for start, end in spans
-            for low, high in self.answers
-        )
-
-    @property
-    def is_answerable(self) -> bool:
-        return any(self.is_answered_by(hit, [(0, len(hit.text))]) for hit in self.hits)
-
-    @property
-    def plain_hits(self) -> str:
-        return "\n\n".join(hit.text for hit in self.hits)
-
-    @property
-    def is_held_out(self) -> bool:
-        """`Passages` was tuned on the documents whose id ends in an even digit."""
-        return self.source[-1] in "13579"
+    def search(self) -> Search:
+        """This turn, with no evidence unless one of the hits holds a whole answer."""
+        places = [
+            (rank, start - hit.start, end - hit.start)
+            for rank, hit in enumerate(self.hits)
+            for start, end in self.answers
+            if hit.source == self.source and hit.start <= start and end <= hit.start + len(hit.text)
+        ]
+        return Search(self.query, self.hits, [places] if places else [], is_all_or_nothing=True)
 
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
@@ -90,9 +96,36 @@ def replays(data: Path) -> dict[str, list[list[Turn]]]:
     }
 
 
+def hard_sets(data: Path, length: str) -> dict[str, list[Search]]:
+    """The searches of each set that has them, over `long` or `short` chunks."""
+    return {
+        path.parent.name: [
+            Search(row["query"], _hits(row, documents(path.parent)), row["evidence"])
+            for row in _rows(path)
+        ]
+        for path in sorted(data.glob(f"*/searches-{length}.jsonl"))
+    }
+
+
+def among_pages(folder: Path, seed: int = 0) -> list[Search]:
+    """Each question with its whole page, at a random rank among four others drawn at random."""
+    rng, pages, searches = random.Random(seed), documents(folder), []
+    for row in _rows(folder / "questions.jsonl"):
+        own, rank = row["document_id"], rng.randrange(5)
+        ids = rng.sample([id_ for id_ in pages if id_ != own], 4)
+        ids.insert(rank, own)
+        pieces = [[piece[1:]] for piece in row.get("evidence", [])] or [row["answers"]]
+        evidence = [[(rank, start, end) for start, end in piece] for piece in pieces]
+        searches.append(Search(row["question"], [Chunk(i, 0, pages[i]) for i in ids], evidence))
+    return searches
+
+
+def _hits(row: dict[str, Any], texts: dict[str, str]) -> list[Chunk]:
+    return [Chunk(id_, start, texts[id_][start:end]) for id_, start, end in row["hits"]]
+
+
 def _turn(row: dict[str, Any], texts: dict[str, str]) -> Turn:
-    hits = [Chunk(id_, start, texts[id_][start:end]) for id_, start, end in row["hits"]]
-    return Turn(row["query"], hits, row["document_id"], row["answers"])
+    return Turn(row["query"], _hits(row, texts), row["document_id"], row["answers"])
 
 
 def _rows(path: Path) -> Iterator[dict[str, Any]]:

@@ -1,25 +1,27 @@
-"""Answers kept and tokens spent, judged by the text that a model would receive."""
+"""Evidence kept and tokens spent, judged by the text that a model would receive."""
 
 import functools
-from collections.abc import Iterable, Sequence
+import statistics
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from langchain_core.documents import Document
 
 import sid
-from bench.corpus import Turn
+from bench.corpus import Chunk, Search, Span, Turn
 from examples import library
 from sid._format.parsing import parse_views
-from sid._spans import merged
+from sid._spans import merged, within
 from sid_langchain import SidCompressor
 
 count_tokens = functools.lru_cache(maxsize=20_000)(library.count_tokens)
 
 
 class Outcome(NamedTuple):
-    turn: Turn
-    kept: bool
+    # The share of the evidence, or None if the plain hits had none.
+    kept: float | None
     tokens: int
+    plain_tokens: int
 
 
 class Score(NamedTuple):
@@ -28,48 +30,92 @@ class Score(NamedTuple):
     tokens_per_search: float
 
     @classmethod
-    def of(cls, outcomes: Sequence[Outcome]) -> "Score":
-        kept = [outcome.kept for outcome in outcomes if outcome.turn.is_answerable]
-        tokens = sum(outcome.tokens for outcome in outcomes)
-        plain = sum(count_tokens(outcome.turn.plain_hits) for outcome in outcomes)
-        return cls(100 * sum(kept) / len(kept), plain / tokens, tokens / len(outcomes))
+    def of(cls, outcomes: Iterable[Outcome]) -> "Score":
+        kept, tokens, plain = zip(*outcomes, strict=True)
+        percent = 100 * statistics.fmean(share for share in kept if share is not None)
+        return cls(percent, sum(plain) / sum(tokens), statistics.fmean(tokens))
+
+    @classmethod
+    def across(cls, scores: Iterable["Score"]) -> "Score":
+        """Every set counts the same."""
+        kept, times, tokens = zip(*scores, strict=True)
+        return cls(statistics.mean(kept), statistics.geometric_mean(times), statistics.mean(tokens))
 
     def __str__(self) -> str:
         return f"{self.percent_kept:.1f}%, {self.times_fewer_tokens:.2f}×"
 
 
-def halves(outcomes: Sequence[Outcome]) -> list[list[Outcome]]:
-    """All, the tuning half, and the held-out half."""
+def share_kept(search: Search, shown: Sequence[Sequence[Span]]) -> float | None:
+    """The mean over the pieces of evidence, each at its best alternative."""
+
+    def share(rank: int, start: int, end: int) -> float:
+        part = sum(high - low for low, high in within(shown[rank], start, end)) / (end - start)
+        return float(part == 1) if search.is_all_or_nothing else part
+
+    shares = [max(share(*place) for place in piece) for piece in search.evidence]
+    return statistics.fmean(shares) if shares else None
+
+
+def displayed(hits: Sequence[Chunk], prompt: Iterable[str]) -> list[list[Span]]:
+    views = [view for text in prompt for view in parse_views(text)]
     return [
-        [outcome for outcome in outcomes if outcome.turn.is_held_out in wanted]
-        for wanted in ((False, True), (False,), (True,))
+        merged(span for v in views if v.agrees_with(hit.text) for span in v.displayed_spans)
+        for hit in hits
     ]
 
 
-def as_documents(turn: Turn) -> list[Document]:
-    return [Document(hit.text, metadata={"source": hit.source}) for hit in turn.hits]
+def as_documents(search: Search | Turn) -> list[Document]:
+    return [Document(hit.text, metadata={"source": hit.source}) for hit in search.hits]
 
 
-def one_shot_views(turn: Turn, selector: sid.Selector | None) -> str:
-    views = SidCompressor(selector=selector).compress_documents(as_documents(turn), turn.query)
+def as_hits(search: Search | Turn) -> list[sid.Hit]:
+    return [sid.Hit(hit.text, {"source": hit.source}) for hit in search.hits]
+
+
+def in_chain(search: Search, selector: sid.Selector | None) -> str:
+    views = SidCompressor(selector=selector).compress_documents(as_documents(search), search.query)
     return "\n\n".join(view.page_content for view in views)
 
 
-def judge(turn: Turn, prompt: Iterable[str]) -> Outcome:
-    """Whether the prompt displays the answer in one of this turn's hits; its last text's cost."""
-    texts = list(prompt)
-    views = [view for text in texts for view in parse_views(text)]
-    latest = {view.id for view in parse_views(texts[-1])}
-    kept = any(
-        turn.is_answered_by(
-            hit,
-            merged(
-                span
-                for view in views
-                if view.id in latest and view.agrees_with(hit.text)
-                for span in view.displayed_spans
-            ),
+def in_agent(search: Search, selector: sid.Selector | None) -> str:
+    return sid.Conversation(selector=selector).show(search.query, as_hits(search))
+
+
+def score(
+    searches: Iterable[Search], show: Callable[..., str], selector: sid.Selector | None = None
+) -> Score:
+    """Each search by itself, through `in_chain` or `in_agent`."""
+
+    def judge(search: Search) -> Outcome:
+        text = show(search, selector)
+        kept = share_kept(search, displayed(search.hits, [text]))
+        return Outcome(kept, count_tokens(text), count_tokens(search.plain_hits))
+
+    return Score.of(map(judge, searches))
+
+
+def score_conversations(conversations: Iterable[list[Turn]], play: Callable) -> Score:
+    """`play` gives the prompt after each turn. An answer counts once any plain hit has held it."""
+    outcomes = []
+    for turns in conversations:
+        hits: list[Chunk] = []
+        for turn, prompt in zip(turns, play(turns), strict=True):
+            hits += [hit for hit in turn.hits if hit.source == turn.source and hit not in hits]
+            so_far = turn._replace(hits=hits).search()
+            kept = share_kept(so_far, displayed(hits, prompt))
+            plain = count_tokens(turn.search().plain_hits)
+            outcomes.append(Outcome(kept, count_tokens(prompt[-1]), plain))
+    return Score.of(outcomes)
+
+
+def percent_in_snippets(
+    turns: Iterable[Turn], selector: sid.Selector, language: str | None
+) -> float:
+    """Answers kept of whole documents, with no markup."""
+    shares = [
+        share_kept(
+            turn.search(), selector.select(turn.query, [turn.hits[0].text], language=language)
         )
-        for hit in turn.hits
-    )
-    return Outcome(turn, kept, count_tokens(texts[-1]))
+        for turn in turns
+    ]
+    return 100 * statistics.fmean(shares)

@@ -1,4 +1,4 @@
-"""Draws answers kept against tokens, over a range of budgets."""
+"""Draws evidence kept against tokens on the hard sets, over a range of budgets."""
 
 from pathlib import Path
 
@@ -6,34 +6,33 @@ from matplotlib.figure import Figure
 
 import sid
 from bench import corpus
-from bench.evidence import one_shot
-from bench.fts5 import Fts5
-from bench.measure import Score
+from bench.measure import count_tokens, in_agent, in_chain, score
 
-REPLAYS = ("squad-dev long", "squad-dev dense", "doc2dial long")
+BLUE, ORANGE = "#0b6bcb", "#c2571a"
 CURVES = {
-    "Passages": ("#0b6bcb", [sid.Passages(n) for n in (100, 150, 250, 400, 600, 1000, 1500, 3000)]),
-    "Windows": ("#c2571a", [sid.Windows(n) for n in (20, 35, 50, 80, 120, 200, 300, 450)]),
+    "Passages(budget)": (BLUE, [sid.Passages(n) for n in (150, 300, 480, 700, 1000, 1500)]),
+    "Windows(size)": (ORANGE, [sid.Windows(n) for n in (25, 50, 100, 200, 300, 450)]),
 }
-POINTS = {"Passages, default": ("#0b6bcb", "o", None), "SQLite FTS5": ("#2e7d4f", "^", Fts5())}
+DEFAULTS = {"Default in an agent": ("^", in_agent), "Default in a chain": ("o", in_chain)}
 
 
 def draw(data: Path) -> Figure:
-    replays = corpus.replays(data)
-    figure = Figure(figsize=(11, 3.6), layout="constrained")
-    for name, axes in zip(REPLAYS, figure.subplots(1, len(REPLAYS), sharey=True), strict=True):
+    figure = Figure(figsize=(11, 6.2), layout="constrained")
+    sets = corpus.hard_sets(data, "long")
+    for (name, searches), axes in zip(sets.items(), figure.subplots(2, 3).flat, strict=True):
         for label, (colour, selectors) in CURVES.items():
-            scores = [Score.of(one_shot(replays[name], selector)) for selector in selectors]
-            kept, _, tokens = zip(*scores, strict=True)
+            kept, _, tokens = zip(*(score(searches, in_chain, s) for s in selectors), strict=True)
             axes.plot(tokens, kept, ".-", color=colour, label=label)
-        for label, (colour, shape, selector) in POINTS.items():
-            kept, saving, tokens = Score.of(one_shot(replays[name], selector))
-            axes.plot(tokens, kept, shape, color=colour, label=label, markersize=9)
-        axes.plot(tokens * saving, 100, "s", color="#444", label="Plain hits")
-        axes.set(title=name, xlabel="Tokens for each search", xlim=0, ylim=(0, 104))
+        for label, (shape, show) in DEFAULTS.items():
+            kept, _, tokens = score(searches, show)
+            axes.plot(tokens, kept, shape, color=BLUE, label=label, markersize=9)
+        plain = sum(count_tokens(search.plain_hits) for search in searches) / len(searches)
+        axes.plot(plain, 100, "s", color="#444", label="Plain hits")
+        axes.set(title=name, xlim=0, ylim=(0, 104))
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25)
-    figure.axes[0].set_ylabel("Answers kept (%)")
+    figure.supxlabel("Tokens for each search")
+    figure.supylabel("Evidence kept (%)")
     figure.axes[0].legend(loc="lower right", frameon=False)
     return figure
 
@@ -42,4 +41,4 @@ if __name__ == "__main__":
     parser = corpus.arguments(__doc__)
     parser.add_argument("--out", default="docs/evidence.png")
     options = parser.parse_args()
-    draw(options.data).savefig(options.out, dpi=130)
+    draw(options.data).savefig(options.out, dpi=110)

@@ -11,7 +11,7 @@ import torch
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 from bench import corpus
-from bench.measure import one_shot_views
+from bench.measure import in_chain
 from bench.tables import print_table
 
 MODEL = "distilbert/distilbert-base-cased-distilled-squad"
@@ -67,8 +67,8 @@ def rows(data: Path) -> Iterator[list[str]]:
     for name in ("squad-dev long", "squad-dev dense"):
         every_turn = [turn for turns in corpus.replays(data)[name] for turn in turns]
         turns = random.Random(0).sample(every_turn, QUESTIONS)
-        plain = [score(turn, turn.plain_hits) for turn in turns]
-        views = [score(turn, one_shot_views(turn, None)) for turn in turns]
+        plain = [score(turn, turn.search().plain_hits) for turn in turns]
+        views = [score(turn, in_chain(turn.search(), None)) for turn in turns]
         gains = [after - before for before, after in zip(plain, views, strict=True)]
         error = statistics.stdev(gains) / QUESTIONS**0.5
         means = (f"{statistics.mean(scores):.1f}" for scores in (plain, views))

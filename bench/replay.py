@@ -1,4 +1,4 @@
-"""Plays a conversation through a real agent of each framework, and gives the model's prompts."""
+"""Plays a conversation through the core or a real agent, and gives the model's prompts."""
 
 import asyncio
 from typing import Any
@@ -9,8 +9,9 @@ from llama_index.core.agent.workflow import FunctionAgent
 from llama_index.core.retrievers import BaseRetriever
 from llama_index.core.schema import NodeWithScore, QueryBundle, TextNode
 
+import sid
 from bench.corpus import Turn
-from bench.measure import as_documents
+from bench.measure import as_documents, as_hits
 from examples.scripted import Script, search
 from examples.scripted.for_langchain import ScriptedChatModel
 from examples.scripted.for_llamaindex import ScriptedLLM
@@ -34,6 +35,13 @@ class _AsLlamaIndex(BaseRetriever):
             NodeWithScore(node=TextNode(text=document.page_content, metadata=document.metadata))
             for document in self._inner.invoke(query_bundle.query_str)
         ]
+
+
+def through_core(turns: list[Turn], selector: sid.Selector | None = None) -> list[list[str]]:
+    conversation = sid.Conversation(selector=selector)
+    masked = sid.mask_repeats([conversation.show(turn.query, as_hits(turn)) for turn in turns])
+    # Appending to a history never changes what came before.
+    return [masked[: count + 1] for count in range(len(turns))]
 
 
 def through_langgraph(turns: list[Turn], **options: Any) -> list[list[str]]:

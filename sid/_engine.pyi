@@ -3,7 +3,21 @@
 from collections.abc import Sequence
 from typing import final
 
-__all__ = ["Index", "LoneSurrogate", "best_passages", "best_window", "languages", "snippets"]
+__all__ = [
+    "Index",
+    "LoneSurrogate",
+    "best_passages",
+    "best_window",
+    "candidates",
+    "features",
+    "languages",
+    "outline",
+    "points_somewhere",
+    "snippets",
+]
+
+# Ceiling, patience and enough: see `sid._selection.spending`.
+_Spending = tuple[float, float, float]
 
 class LoneSurrogate(ValueError): ...
 
@@ -15,9 +29,32 @@ def snippets(query: str, texts: Sequence[str], size: int, language: str) -> list
     """For each text, its best window, cut down if it has over 80 characters for each word."""
 
 def best_passages(
-    query: str, texts: Sequence[str], budget: int, language: str
+    query: str,
+    texts: Sequence[str],
+    language: str | None,
+    usual: _Spending,
+    if_aimless: _Spending,
+    pins: Sequence[Sequence[tuple[int, int]]],
+    similarities: Sequence[float],
+    weights: Sequence[float] | None = None,
 ) -> list[list[tuple[int, int]]]:
-    """For each ranked text, its share of the `budget` best words, as whole sentences."""
+    """For each ranked text, the passages to show.
+
+    `pins` are ordered and apart. `similarities` is empty, or has a number for each of `candidates`.
+    """
+
+def candidates(texts: Sequence[str], ceiling: float) -> list[list[tuple[int, int]]]:
+    """For each text, the ranges that `best_passages` scores under this ceiling."""
+
+def features(
+    query: str, texts: Sequence[str], ceiling: float, similarities: Sequence[float]
+) -> list[list[float]]:
+    """What the weights are fitted to: a row for each of `candidates`."""
+
+def outline(text: str) -> list[tuple[int, str, int, int]]:
+    """Each section's level, title, start and end."""
+
+def points_somewhere(query: str, text: str, language: str | None) -> bool: ...
 
 @final
 class Index:

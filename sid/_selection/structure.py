@@ -1,7 +1,10 @@
 """What a long text is made of, and whether a query can choose within it."""
 
-import re
 from typing import NamedTuple
+
+from sid import _engine
+from sid._checks import check_text
+from sid._selection.selectors import checked_texts
 
 
 class Section(NamedTuple):
@@ -14,13 +17,23 @@ class Section(NamedTuple):
 
 
 def outline(text: str) -> list[Section]:
-    found = [(len(m[1]), m[2], m.start()) for m in re.finditer(r"(?m)^(#{1,6}) +(.*\S)", text)]
-    return [
-        Section(level, title, start, next((s for n, _, s in found[i:] if n <= level), len(text)))
-        for i, (level, title, start) in enumerate(found, 1)
-    ]
+    """The sections of a text in reading order, under the headings that `Passages` recognises.
+
+    Args:
+        text: The whole text. What comes before its first heading is in no section.
+    """
+    return [Section(*section) for section in _engine.outline(check_text(text))]
 
 
 def points_somewhere(query: str, text: str, language: str | None = None) -> bool:
-    lowercase = text.lower()
-    return any(word in lowercase for word in re.findall(r"\w{4,}", query.lower()))
+    """Whether a query is of any use for choosing within a text.
+
+    It is of none if it asks for a summary, or if its words are nowhere or nearly everywhere.
+
+    Args:
+        query: What was asked.
+        text: The whole text.
+        language: The text's language, which by default is detected.
+    """
+    checked_texts(query, [text], language)
+    return _engine.points_somewhere(query, text, language)

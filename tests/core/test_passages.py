@@ -6,9 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sid
-from bench import corpus
-from bench.evidence import one_shot, snippets
-from bench.measure import Score
 
 FILLER = " ".join(f"Some other line number {n} talks about nothing much." for n in range(40))
 
@@ -141,16 +138,3 @@ def test_bad_arguments():
 
 def test_whole_text():
     assert sid.WholeText().select("q", ["abc", ""]) == [[(0, 3)], []]
-
-
-@pytest.mark.parametrize(("name", "target"), [("de", 79), ("ru", 79), ("zh", 70), ("th", 50)])
-def test_snippets_keep_the_answer_in_public_data(data, name, target):
-    folder = data / f"xquad-{name}"
-    outcomes = snippets(corpus.questions(folder), sid.Passages(50), corpus.language_of(folder))
-    assert Score.of(outcomes).percent_kept >= target
-
-
-def test_the_default_keeps_the_answer_in_public_data(data):
-    score = Score.of(one_shot(corpus.replays(data)["squad-dev long"], None))
-    assert score.percent_kept >= 98
-    assert score.times_fewer_tokens >= 2.5

@@ -63,6 +63,28 @@ impl Bits {
         })
     }
 
+    /// Each block that `positions` touches, with its index and without the members outside them.
+    #[inline]
+    fn blocks_in(&self, positions: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
+        let Range { start, end } = positions;
+        (start / 64..end.div_ceil(64)).map(move |index| {
+            let from_start = u64::MAX << start.saturating_sub(index * 64);
+            let to_end = u64::MAX >> (index * 64 + 64).saturating_sub(end);
+            (index, self.blocks[index] & from_start & to_end)
+        })
+    }
+
+    #[inline]
+    pub fn count_in(&self, positions: Range<usize>) -> u32 {
+        self.blocks_in(positions).map(|(_, block)| block.count_ones()).sum()
+    }
+
+    #[inline]
+    pub fn iter_in(&self, positions: Range<usize>) -> impl Iterator<Item = usize> {
+        let members = |(index, block)| ones(block).map(move |bit| index * 64 + bit);
+        self.blocks_in(positions).flat_map(members)
+    }
+
     /// The member that has `rank` members before it.
     #[inline(always)]
     pub fn nth(&self, mut rank: usize) -> usize {

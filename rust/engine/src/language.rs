@@ -33,6 +33,8 @@ pub struct Language(usize);
 impl Language {
     pub(crate) const COUNT: usize = 14;
 
+    pub(crate) const ENGLISH: Self = Self(2);
+
     pub fn all() -> impl Iterator<Item = Self> {
         (0..Self::COUNT).map(Self)
     }

@@ -1,6 +1,7 @@
 //! `sid._engine`: converts arguments, releases the GIL, and leaves the work to `sid-engine`.
 
 mod gil;
+mod passages;
 mod text;
 mod utf8;
 mod work;
@@ -11,7 +12,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use sid_engine::window::{self, Query, Shape};
-use sid_engine::{Language, Span, passages};
+use sid_engine::{Language, Span};
 use work::{run, run_on_texts};
 
 fn language_named(name: &Bound<'_, PyAny>) -> PyResult<Language> {
@@ -47,17 +48,6 @@ fn snippets(
     run_on_texts(py, query, &texts, |texts| window::snippets(query, texts, size, language))
 }
 
-#[pyfunction]
-fn best_passages(
-    py: Python<'_>,
-    #[pyo3(from_py_with = text::query)] query: &str,
-    texts: Vec<Bound<'_, PyString>>,
-    budget: usize,
-    #[pyo3(from_py_with = language_named)] language: Language,
-) -> PyResult<Vec<Vec<Span>>> {
-    run_on_texts(py, query, &texts, |texts| passages::select(query, texts, budget, language))
-}
-
 #[pyclass(frozen, module = "sid._engine")]
 struct Index(window::Index);
 
@@ -91,7 +81,9 @@ impl Index {
 #[pymodule]
 mod _engine {
     #[pymodule_export]
+    use super::passages::{best_passages, candidates, features, outline, points_somewhere};
+    #[pymodule_export]
     use super::text::LoneSurrogate;
     #[pymodule_export]
-    use super::{Index, best_passages, best_window, languages, snippets};
+    use super::{Index, best_window, languages, snippets};
 }

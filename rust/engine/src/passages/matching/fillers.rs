@@ -3,13 +3,16 @@
 
 use crate::Language;
 
-pub fn is_question_word(language: Language, word: &str) -> bool {
+const ARABIC: &str = "في من علي الي عن ما ماذا هل كيف متي اين كم هو هي هذا هذه ذلك ان او و مع";
+
+pub fn is_filler(language: Language, word: &str) -> bool {
     let words = match language.name() {
         "danish" => "hvem hvilke hvilken hvilket hvordan hvorfor hvornår",
         "dutch" => "hoeveel waar waarom wanneer welk welke",
         "english" => {
             "what which who whom whose when where why how do does did can could should would \
-             has have had were been am i me my we our you your many much type kind"
+             has have had were been am i me my we our you your many much type kind \
+             yes yeah ok okay please thanks thank hi hello one tell about those"
         }
         "finnish" => "kuinka milloin miten montako",
         "french" => "combien comment où pourquoi quand quel quelle quelles quels quoi",
@@ -25,7 +28,7 @@ pub fn is_question_word(language: Language, word: &str) -> bool {
         "swedish" => "hur",
         _ => "",
     };
-    words.split(' ').any(|question_word| question_word == word)
+    language.is_stopword(word) || has(words, word) || !word.is_ascii() && has(ARABIC, word)
 }
 
 /// Whether a query asks for a date or an amount.
@@ -36,4 +39,24 @@ pub fn asks_for_number(query: &str) -> bool {
         몇|กี่|เมื่อใด|ปีใด|เท่าใด|เท่าไร";
     let query = query.to_lowercase();
     CUES.split('|').any(|cue| query.contains(cue))
+}
+
+/// Whether a query, given as the words of it that are not fillers, asks about a text as a whole.
+pub fn asks_for_summary<'a>(query: &str, words: impl Iterator<Item = &'a str>) -> bool {
+    const CUES: &str = "summar|overview|tldr|tl;dr|recap|gist|main point|key point|takeaway|about|\
+        translate|zusammen|résum|resum|riass|samenvat|sammanfatt|sammendrag|кратк|резюм";
+    const IN_OTHER_SCRIPTS: [&str; 6] = ["总结", "概括", "摘要", "要約", "요약", "สรุป"];
+    const VAGUE: &str = "summa overv tldr tl dr recap gist main key point takea trans give write \
+        provi brief short all every whole above follo docum doc docs repor text artic page pages \
+        paper file files pdf contr meeti conte fasse fass zusam dokum beric résum rappo texte resum \
+        infor texto riass testo samen vat samma samme кратк резюм докум текст отчёт стать";
+    let query = query.to_lowercase();
+    let is_vague =
+        |word: &str| has(VAGUE, &word.to_lowercase().chars().take(5).collect::<String>());
+    CUES.split('|').any(|cue| query.contains(cue)) && { words }.all(is_vague)
+        || query.len() <= 36 && IN_OTHER_SCRIPTS.iter().any(|cue| query.contains(cue))
+}
+
+fn has(words: &str, word: &str) -> bool {
+    words.split(' ').any(|known| known == word)
 }

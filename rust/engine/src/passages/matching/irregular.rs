@@ -20,10 +20,12 @@ const ENGLISH: &str = "arise arose arisen,become became,begin began begun,break 
     throw threw thrown,tooth teeth,understand understood,wear wore worn,win won,\
     withdraw withdrew withdrawn,woman women,write wrote written";
 
+/// Each irregular form, and its base.
+pub static BASES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+    let entries = ENGLISH.split(',').filter_map(|entry| entry.split_once(' '));
+    entries.flat_map(|(base, forms)| forms.split(' ').map(move |form| (form, base))).collect()
+});
+
 pub fn base_form(language: Language, word: &str) -> &str {
-    static BASES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
-        let entries = ENGLISH.split(',').filter_map(|entry| entry.split_once(' '));
-        entries.flat_map(|(base, forms)| forms.split(' ').map(move |form| (form, base))).collect()
-    });
-    BASES.get(word).filter(|_| language.name() == "english").map_or(word, |base| base)
+    BASES.get(word).filter(|_| language == Language::ENGLISH).map_or(word, |base| base)
 }

@@ -1,0 +1,112 @@
+//! The pieces chosen so far, and what it would take to show another truthfully.
+
+use crate::passages::cost::MARKUP_WORDS;
+use crate::passages::pieces::Piece;
+use crate::passages::segment::Kind;
+
+/// A heading or question that matches brings this much of the paragraph after it.
+pub const ANSWER_WORDS: f32 = 60.0;
+const MAX_FOLLOWERS: usize = 12;
+
+/// Pieces that are shown together or not at all, in order.
+#[derive(Default)]
+pub struct Group {
+    pub places: Vec<usize>,
+    pub cost: f32,
+}
+
+pub struct Choice<'a> {
+    pub pieces: &'a [Piece],
+    pub chosen: Vec<bool>,
+    pub spent: f64,
+}
+
+impl<'a> Choice<'a> {
+    pub fn new(pieces: &'a [Piece]) -> Self {
+        Self { pieces, chosen: vec![false; pieces.len()], spent: 0.0 }
+    }
+
+    /// Fills `group` with a piece and what governs it, less what is shown already. Given
+    /// `following`, a piece that leads also brings the next, and up to that many words.
+    pub fn gather(&self, group: &mut Group, place: usize, following: Option<f32>) {
+        group.places.clear();
+        group.cost = 0.0;
+        self.add(group, place);
+        if let Some(words) = following.filter(|_| self.pieces[place].leads) {
+            self.add_followers(group, place, words);
+        }
+        group.places.sort_unstable();
+    }
+
+    fn add(&self, group: &mut Group, place: usize) {
+        let mut next = Some(place);
+        while let Some(place) =
+            next.filter(|place| !self.chosen[*place] && !group.places.contains(place))
+        {
+            group.places.push(place);
+            group.cost += self.pieces[place].cost;
+            next = self.pieces[place].parent.map(|parent| parent as usize);
+        }
+    }
+
+    fn add_followers(&self, group: &mut Group, leader: usize, mut words: f32) {
+        let mut paragraph = None;
+        for (place, piece) in self.pieces.iter().enumerate().skip(leader + 1).take(MAX_FOLLOWERS) {
+            let is_elsewhere = piece.text != self.pieces[leader].text
+                || piece.kind == Kind::Heading
+                    && piece.parent.is_none_or(|parent| (parent as usize) < leader);
+            words -= piece.cost;
+            if is_elsewhere || paragraph.is_some_and(|own| own != piece.paragraph || words < 0.0) {
+                break;
+            }
+            if piece.kind.is_content() {
+                self.add(group, place);
+                paragraph = paragraph.or((!piece.leads).then_some(piece.paragraph));
+            }
+        }
+    }
+
+    /// How many more elements there would be with `group`. It is below zero if that fills a gap.
+    pub fn new_elements(&self, group: &Group) -> f32 {
+        let mut count = 0;
+        for (i, &place) in group.places.iter().enumerate() {
+            let follows_shown =
+                || self.chosen[place - 1] || i > 0 && group.places[i - 1] == place - 1;
+            count += 1 - i32::from(self.pieces[place].joins_previous && follows_shown());
+            count -= i32::from(self.next(place).is_some_and(|next| self.chosen[next]));
+        }
+        count as f32
+    }
+
+    pub fn take(&mut self, group: &Group) {
+        group.places.iter().for_each(|&place| self.chosen[place] = true);
+        self.spent += f64::from(group.cost);
+    }
+
+    /// The neighbours with which a piece would make one passage.
+    pub fn next(&self, place: usize) -> Option<usize> {
+        self.pieces.get(place + 1).is_some_and(|next| next.joins_previous).then_some(place + 1)
+    }
+
+    pub fn previous(&self, place: usize) -> Option<usize> {
+        self.pieces[place].joins_previous.then(|| place - 1)
+    }
+
+    /// The pieces from `place` to the nearest chosen one in a direction, if they cost less than
+    /// the element that they would save.
+    pub fn short_gap(
+        &self,
+        place: usize,
+        step: fn(&Self, usize) -> Option<usize>,
+    ) -> Option<std::ops::Range<usize>> {
+        let (mut at, mut cost) = (step(self, place)?, 0.0);
+        while !self.chosen[at] {
+            cost += self.pieces[at].cost.max(0.5);
+            if cost > MARKUP_WORDS {
+                return None;
+            }
+            at = step(self, at)?;
+        }
+        Some(place.min(at) + 1..place.max(at))
+    }
+}

@@ -1,0 +1,228 @@
+//! Step three: spends words on the pieces that give the most evidence for their cost.
+
+mod choice;
+mod spans;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use super::cost::MARKUP_WORDS;
+use super::pieces::Pieces;
+use super::score::Scores;
+use super::segment::Kind;
+use choice::{ANSWER_WORDS, Choice, Group};
+pub use spans::spans;
+
+/// The part of an element's cost that its first piece bears, since neighbours tend to follow.
+const FIRST_PIECE_BEARS: f32 = 0.7;
+/// Filling a gap may save more markup than it costs, but is not free.
+const LEAST_PRICE: f32 = 4.0;
+/// Once something good does not fit, pieces with less than this part of its worth are left out.
+const SCRAPS: f32 = 0.03;
+/// Below this many words, cutting saves too little to be worth any risk.
+const LEAST_WORDS: f64 = 230.0;
+/// A text has something to show if it matches this well beside the best.
+const FAIR_MATCH: f32 = 0.5;
+
+/// When to stop. Words are shown until the next are unlikely and enough is shown, or to the ceiling.
+#[derive(Clone, Copy)]
+pub struct Spending {
+    pub ceiling: f32,
+    /// A piece is unlikely if, at its rate, all the evidence would take more words than this.
+    pub patience: f32,
+    /// The share of the evidence that is enough. At 1, nothing is cut below the ceiling.
+    pub enough: f32,
+}
+
+/// Evidence per word, as bits that sort as the number does; then the earliest piece.
+type Offer = (u32, Reverse<u32>);
+
+struct Packer<'a> {
+    choice: Choice<'a>,
+    scores: &'a Scores,
+    ceiling: f32,
+    group: Group,
+    offers: BinaryHeap<Offer>,
+    evidence: f64,
+    /// For each text that shows nothing yet, the words kept for its opening; and their sum.
+    reserves: Vec<f32>,
+    reserved: f64,
+}
+
+/// Which pieces to show, and for each text with none, the words that are left for it.
+pub fn choose(
+    pieces: &Pieces,
+    scores: &Scores,
+    pinned: &[usize],
+    spending: Spending,
+) -> (Vec<bool>, Vec<f32>) {
+    let all = &pieces.all[..];
+    let total: f64 = all
+        .iter()
+        .filter(|piece| piece.kind != Kind::Blob)
+        .map(|piece| f64::from(piece.cost))
+        .sum();
+    let mut packer = Packer {
+        choice: Choice::new(all),
+        scores,
+        ceiling: spending.ceiling,
+        group: Group::default(),
+        offers: BinaryHeap::new(),
+        evidence: 0.0,
+        reserves: vec![0.0; pieces.of_text.len()],
+        reserved: 0.0,
+    };
+    for &place in pinned {
+        packer.try_to_take(place, None, spending.ceiling);
+    }
+    if spending.enough >= 1.0 && total + packer.choice.spent <= f64::from(spending.ceiling) {
+        let chosen = all.iter().zip(packer.choice.chosen);
+        return (
+            chosen.map(|(piece, pinned)| pinned || piece.kind != Kind::Blob).collect(),
+            packer.reserves,
+        );
+    }
+    let openings = packer.reserve_openings(&pieces.of_text);
+    packer.take_best_of_each(&pieces.of_text);
+    packer.spend(spending);
+    for (text, opening) in openings {
+        let _ = packer.reserves[text] == 0.0
+            || packer.try_to_take(opening, Some(0.0), spending.ceiling)
+            || packer.try_to_take(opening, None, spending.ceiling);
+    }
+    (packer.choice.chosen, packer.reserves)
+}
+
+impl Packer<'_> {
+    /// Gives each text that shows nothing yet, with its first piece. They get half the words at most.
+    fn reserve_openings(&mut self, texts: &[Range<usize>]) -> Vec<(usize, usize)> {
+        let left = (self.ceiling - self.choice.spent as f32).max(0.0);
+        let allowance = (left / (2 * texts.len()) as f32).max(1.0);
+        let mut openings = Vec::with_capacity(texts.len());
+        for (text, places) in texts.iter().enumerate() {
+            let opening = places.clone().find(|&place| self.choice.pieces[place].kind.is_content());
+            if let Some(opening) =
+                opening.filter(|_| !self.choice.chosen[places.clone()].contains(&true))
+            {
+                self.choice.gather(&mut self.group, opening, Some(0.0));
+                self.reserves[text] = self.group.cost.min(allowance);
+                self.reserved += f64::from(self.reserves[text]);
+                openings.push((text, opening));
+            }
+        }
+        openings
+    }
+
+    /// A text that matches nearly as well as any shows its best piece, however low its rank.
+    fn take_best_of_each(&mut self, texts: &[Range<usize>]) {
+        let Scores { shares, matches } = self.scores;
+        let key = |&place: &usize| (matches[place].to_bits(), shares[place].to_bits());
+        let mut best: Vec<usize> =
+            texts.iter().filter_map(|places| places.clone().rev().max_by_key(key)).collect();
+        best.sort_by_key(|place| Reverse(key(place)));
+        for place in
+            best.into_iter().take_while(|&place| texts.len() > 1 && matches[place] >= FAIR_MATCH)
+        {
+            self.try_to_take(place, Some(ANSWER_WORDS), self.ceiling / 2.0);
+        }
+    }
+
+    fn spend(&mut self, spending: Spending) {
+        let content = (0..self.choice.pieces.len())
+            .filter(|&place| self.choice.pieces[place].kind.is_content());
+        self.offers = content.map(|place| self.offer(place)).collect();
+        let mut least_worth = 0.0;
+        while let Some((offered, Reverse(place))) = self.offers.pop() {
+            let (offered, place) = (f32::from_bits(offered), place as usize);
+            let is_unlikely = offered * spending.patience < 1.0 && self.choice.spent >= LEAST_WORDS;
+            if is_unlikely && self.evidence >= f64::from(spending.enough) || offered < least_worth {
+                break;
+            }
+            if self.choice.chosen[place] {
+                continue;
+            }
+            // An offer leaves out what the piece brings, which may well be shown by its turn.
+            let following =
+                if self.scores.matches[place] >= FAIR_MATCH { ANSWER_WORDS } else { 0.0 };
+            self.choice.gather(&mut self.group, place, Some(following));
+            let worth = if self.group.places.len() > 1 { self.worth_of_group() } else { offered };
+            if worth < 0.9 * offered {
+                self.offers.push((worth.to_bits(), Reverse(place as u32)));
+            } else if !self.take_if_within(self.ceiling)
+                && !self.try_to_take(place, Some(0.0), self.ceiling)
+                && least_worth == 0.0
+            {
+                least_worth = SCRAPS * worth;
+            }
+        }
+    }
+
+    fn offer(&self, place: usize) -> Offer {
+        let neighbours = [self.choice.previous(place), self.choice.next(place)];
+        let shown =
+            neighbours.into_iter().flatten().filter(|&other| self.choice.chosen[other]).count();
+        let worth =
+            worth(self.scores.shares[place], self.choice.pieces[place].cost, 1.0 - shown as f32);
+        (worth.to_bits(), Reverse(place as u32))
+    }
+
+    fn worth_of_group(&self) -> f32 {
+        let share = self.group.places.iter().map(|&place| self.scores.shares[place]).sum();
+        worth(share, self.group.cost, self.choice.new_elements(&self.group))
+    }
+
+    fn try_to_take(&mut self, place: usize, following: Option<f32>, limit: f32) -> bool {
+        self.choice.gather(&mut self.group, place, following);
+        self.take_if_within(limit)
+    }
+
+    /// Takes the group, and then any gap beside it that costs less than an element.
+    fn take_if_within(&mut self, limit: f32) -> bool {
+        if !self.take_alone(limit) {
+            return false;
+        }
+        let group = std::mem::take(&mut self.group);
+        for &place in &group.places {
+            for step in [Choice::previous, Choice::next] {
+                for between in self.choice.short_gap(place, step).into_iter().flatten() {
+                    self.choice.gather(&mut self.group, between, None);
+                    self.take_alone(limit);
+                }
+                // Its neighbour now needs no element of its own.
+                let is_open = |&other: &usize| {
+                    !self.choice.chosen[other] && self.choice.pieces[other].kind.is_content()
+                };
+                if let Some(neighbour) = step(&self.choice, place).filter(is_open) {
+                    self.offers.push(self.offer(neighbour));
+                }
+            }
+        }
+        self.group = group;
+        true
+    }
+
+    fn take_alone(&mut self, limit: f32) -> bool {
+        let Some(&first) = self.group.places.first() else { return true };
+        let reserve = &mut self.reserves[self.choice.pieces[first].text as usize];
+        let spent = self.choice.spent + f64::from(self.group.cost);
+        let for_others = self.reserved - f64::from(*reserve);
+        let fits =
+            spent <= f64::from(limit) && spent + for_others <= f64::from(self.ceiling) + 1e-4;
+        if fits {
+            (self.reserved, *reserve) = (for_others, 0.0);
+            self.evidence += self
+                .group
+                .places
+                .iter()
+                .map(|&place| f64::from(self.scores.shares[place]))
+                .sum::<f64>();
+            self.choice.take(&self.group);
+        }
+        fits
+    }
+}
+
+fn worth(share: f32, cost: f32, new_elements: f32) -> f32 {
+    share / (cost + FIRST_PIECE_BEARS * MARKUP_WORDS * new_elements).max(LEAST_PRICE)
+}

@@ -1,0 +1,120 @@
+//! Logs, listings and groups of fields, whose lines are not wrapped prose.
+
+use super::Kind;
+use super::lines::{self, Line};
+use super::tree::Tree;
+use super::{headings, lists};
+
+const LEVELS: [&str; 9] =
+    ["TRACE", "DEBUG", "INFO", "NOTICE", "WARN", "WARNING", "ERROR", "FATAL", "CRITICAL"];
+/// A longer entry, such as a deep stack trace, goes on as further records under its first line.
+const MAX_ENTRY_LINES: usize = 12;
+const MAX_FIELDS: usize = 40;
+/// This many lines without a sentence's end are a listing if the paragraph ends there too.
+const SHORT_LISTING: usize = 5;
+/// And this many are one whatever follows.
+const LONG_LISTING: usize = 16;
+
+pub fn read(tree: &mut Tree, lines: &[Line]) -> Option<usize> {
+    if is_log_entry(lines[0].text) {
+        return Some(read_entry(tree, lines));
+    }
+    if let Some(count) = fields(lines) {
+        let parent = tree.caption(lines[0].indent);
+        tree.push(lines[0].indented_through(&lines[count - 1]), Kind::Record, parent);
+        return Some(count);
+    }
+    let count = listing(lines)?;
+    for line in &lines[..count] {
+        let parent = tree.governor(line.indent);
+        tree.push(line.indented_through(line), Kind::Record, parent);
+    }
+    Some(count)
+}
+
+/// Whether a line opens with a time, a level or `key=value` pairs.
+pub fn is_log_entry(text: &str) -> bool {
+    let head = &text.as_bytes()[..text.len().min(48)];
+    let digit = |at: usize| head.get(at).is_some_and(u8::is_ascii_digit);
+    let is_time = |at: usize| {
+        at >= 2
+            && [at - 2, at - 1, at + 1, at + 2, at + 4].into_iter().all(digit)
+            && head[at + 3] == b':'
+    };
+    let is_date = head.len() > 10
+        && (0..4).all(digit)
+        && b"-/".contains(&head[4])
+        && head[7] == head[4]
+        && digit(9);
+    let first_word = text.trim_start_matches('[').split(|c: char| !c.is_ascii_uppercase()).next();
+    let has_pairs = || {
+        memchr::memchr_iter(b'=', head).count() >= 2
+            && text.split(' ').take(2).all(|word| word.contains('='))
+    };
+    // A sentence may mention a time, but not before its first few words are out.
+    let is_stamped = |at: usize| {
+        head[..at]
+            .split(|&byte| byte == b' ')
+            .filter(|word| word.first().is_some_and(u8::is_ascii_lowercase))
+            .count()
+            <= 1
+    };
+    is_date
+        || memchr::memchr_iter(b':', head).any(|at| is_time(at) && is_stamped(at))
+        || first_word.is_some_and(|word| {
+            LEVELS.contains(&word) && text.len() > word.len() + 8 && !lines::ends_sentence(text)
+        })
+        || has_pairs()
+}
+
+fn read_entry(tree: &mut Tree, lines: &[Line]) -> usize {
+    let belongs = |line: &Line| !is_log_entry(line.text) && !line.text.starts_with(['#', '`']);
+    let count = lines::run(lines, belongs);
+    let mut parent = tree.governor(lines[0].indent);
+    for (place, part) in lines[..count].chunks(MAX_ENTRY_LINES).enumerate() {
+        let unit = tree.push(part[0].through(&part[part.len() - 1]), Kind::Record, parent);
+        if place == 0 {
+            parent = unit;
+        }
+    }
+    count
+}
+
+/// The number of lines in a run of `name: value`, up to the one that repeats a name.
+fn fields(lines: &[Line]) -> Option<usize> {
+    let mut names = vec![lines::label(lines[0].text)?];
+    let count = lines::run(lines, |line| {
+        let name = lines::label(line.text).filter(|name| !names.contains(name));
+        names.extend(name);
+        name.is_some() && line.indent == lines[0].indent && names.len() <= MAX_FIELDS
+    });
+    // Speakers take turns in sentences.
+    let is_value =
+        |line: &&Line| !lines::ends_sentence(line.text) && !line.text.ends_with([',', '}']);
+    let values = lines[..count].iter().filter(is_value).count();
+    (count >= 2 && 2 * values > count && lists::marker(lines[0].text).is_none()).then_some(count)
+}
+
+fn listing(lines: &[Line]) -> Option<usize> {
+    let has_no_stop = |line: &Line| {
+        !lines::ends_sentence(line.text)
+            && !line.text.ends_with([',', ':'])
+            && !line.text.contains(". ")
+            && !line.text.contains(['。', '、', '，'])
+            && !line.text.starts_with(['#', '|', '<', '`'])
+            && !line.is_debris
+            && !line.is_rule()
+            && lists::marker(line.text).is_none()
+    };
+    if lines.get(1)?.after_gap || !has_no_stop(&lines[0]) {
+        return None;
+    }
+    let count = lines::run(lines, has_no_stop);
+    let ends_paragraph =
+        lines.get(count).is_none_or(|next| next.after_gap || headings::is_marked(&lines[count..]));
+    match ends_paragraph {
+        true => (count >= SHORT_LISTING).then_some(count),
+        // Its last line may be the start of a sentence, or a heading.
+        false => (count >= LONG_LISTING).then_some(count - 1),
+    }
+}
