@@ -18,9 +18,10 @@ from support.providers import Provider
 import sid
 import sid_langchain
 import sid_llamaindex
-from examples.scripted import Script, references, search
+from examples.scripted import Call, Script, references, search
 from examples.scripted.for_langchain import ScriptedChatModel
 from examples.scripted.for_llamaindex import ScriptedLLM
+from sid import adapters, stores
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -31,7 +32,16 @@ def code_in(page):
 
 def search_then_cite(prompt):
     found = references("".join(prompt))
-    return f"See [{found[0]}]." if found else search("refunds")
+    if found or len(prompt) > 6:
+        return f"See [{found[0]}]."
+    # An agent that has no `search` says so.
+    return Call("web_search", {"query": "refunds"}) if "not " in prompt[-1] else search("refunds")
+
+
+def web_search(query: str) -> dict:
+    """Search the web."""
+    pages = [{"url": f"https://example.com/{name}", "text": text} for name, text in TEXTS.items()]
+    return {"results": pages}
 
 
 def what_the_reader_brings():
@@ -43,6 +53,7 @@ def what_the_reader_brings():
         "llm": ScriptedLLM(script),
         "client": openai.OpenAI(api_key="none", http_client=Provider(script, httpx2).client()),
         "find": lambda query: [TEXTS["refunds"]],
+        "web_search": web_search,
     }
 
 
@@ -51,6 +62,8 @@ async def test_the_code_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = what_the_reader_brings()
     for block in code_in(page):
+        if "deepagents" in block and sys.version_info < (3, 11):
+            continue
         result = eval(compile(block, page.name, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names)
         if inspect.iscoroutine(result):
             await result
@@ -73,8 +86,14 @@ def test_the_api_page_has_every_public_name():
         *sid_langchain.__all__,
         *sid_llamaindex.__all__,
         *vars(sid.DocumentCache),
+        *vars(sid.Conversation),
     ]
     assert [name for name in names if name[0] != "_" and f"`{name}" not in page] == []
+
+
+def test_the_page_for_adapters_has_every_name_that_is_public_for_them():
+    page = (ROOT / "docs/adapters.md").read_text("utf-8")
+    assert [name for name in adapters.__all__ + stores.__all__ if f"`{name}" not in page] == []
 
 
 def test_the_notices_name_every_crate_in_the_wheel():
