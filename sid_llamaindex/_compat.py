@@ -1,6 +1,7 @@
 """Every use of LlamaIndex's internals. A test fails when one of them changes."""
 
 import functools
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -58,6 +59,15 @@ async def asked_in(ctx: Context) -> list[object]:
     calls: list[Any] = await ctx.store.get("current_tool_calls", default=[])
     question = await ctx.store.get("user_msg_str", default="")
     return [*(call.tool_kwargs for call in reversed(calls)), question]
+
+
+def tools_offered(tools: Any, messages: Any) -> list[str]:
+    """Their names. ReAct lists them in its system prompt."""
+    if tools:
+        return [tool.metadata.get_name() for tool in tools]
+    is_instructed = isinstance(messages, list) and messages and messages[0].role == "system"
+    prompt = messages[0].content or "" if is_instructed else ""
+    return re.findall(r"^> Tool Name: (.+)\nTool Description: ", prompt, re.MULTILINE)
 
 
 def answered_texts(messages: list[ChatMessage]) -> list[str]:

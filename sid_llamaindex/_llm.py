@@ -43,8 +43,7 @@ def _forward(method: _F) -> _F:
     def start(self: "SidLLM", args: Any, kwargs: Any) -> tuple[Any, Callable[[Any], Any]]:
         # `structured_predict` may be given its `llm_kwargs` by position.
         passed = dict(zip(parameters, args, strict=False)) | kwargs
-        if "tools" in parameters:
-            check_distinct(tool.metadata.get_name() for tool in passed.get("tools") or ())
+        check_distinct(_compat.tools_offered(passed.get("tools"), passed.get("messages")))
         watch = watching(None if name.startswith("_") else passed.get(keyword))
         if keyword and should_mask(self.mask, self.llm, passed, LLM):
             args = tuple(_masked(arg) if i == position else arg for i, arg in enumerate(args))

@@ -1,8 +1,10 @@
+import asyncio
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from llama_index.core.storage.chat_store import sql as chat_store
 from support.pgbouncer import Pgbouncer
 from support.postgres import Postgres
 
@@ -14,6 +16,22 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _close_llamaindex_connections(monkeypatch):
+    """Its memories never do, and any resource left open is an error."""
+    engines, create = [], chat_store.create_async_engine
+
+    def create_and_note(*arguments, **options):
+        engines.append(create(*arguments, **options))
+        return engines[-1]
+
+    monkeypatch.setattr(chat_store, "create_async_engine", create_and_note)
+    yield
+    for engine in engines:
+        if engine.dialect.name == "sqlite":
+            asyncio.run(engine.dispose())
 
 
 @pytest.fixture(scope="session")

@@ -35,7 +35,6 @@ class Draft(NamedTuple):
     origin: dict[str, Any] | None
     # In order of preference. Raises `IdSpaceExhausted` rather than ending.
     candidate_ids: Iterator[str]
-    shown: Sequence[Span] = ()
 
     def record(self, model_facing_id: str) -> Record:
         return Record(model_facing_id, self.data_id, self.document, self.origin)

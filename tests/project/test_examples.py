@@ -58,6 +58,7 @@ def test_a_notebook_is_saved_with_clean_output(path):
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(1800)
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_a_notebook_runs(path):
     notebook = NotebookClient(nbformat.read(path, 4), timeout=900).execute(cwd=path.parent)

@@ -10,7 +10,7 @@ import sys
 import pytest
 from support.machine import ROOT, need
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
 UV = [sys.executable, "-m", "uv", "--quiet"]
 
 

@@ -59,10 +59,15 @@ def test_two_schemas_share_nothing(url):
         b.update_seen(a.apply_snippet("d", "content", "q"))
 
 
-def test_tables_that_are_already_in_public_stay_in_use(url):
-    id_ = add(family(sid.SqlStore(url)), "earlier")
-    assert family(sid.SqlStore(url, schema="app")).to_data_id(id_) == "earlier"
-    assert schemas(url) == {"public"}
+def test_tables_in_public_stay_in_use_only_for_the_schema_whose_memories_are_there(url):
+    name = "app.llama_index_memory/s"
+    id_ = add(sid.DocumentCache(store=sid.SqlStore(url), family=name), "earlier")
+    own, other = (
+        sid.DocumentCache(store=sid.SqlStore(url, schema=schema), family=name)
+        for schema in ("app", "ap_")
+    )
+    assert own.to_data_id(id_) == "earlier"
+    assert len(other.documents) == 0
 
 
 def test_tables_in_the_schema_come_before_those_in_public(url):

@@ -252,3 +252,4 @@ async def test_an_ordinary_role_with_a_schema_of_its_own(postgres):
     chat = LlamaIndexChat(memory=SidMemory.from_defaults(async_database_uri=uri, db_schema="app"))
     reference = references((await chat.ask(SEARCH))[0])[0]
     assert chat.memory.citations(reference)[0].valid
+    await chat.memory.sql_store._async_engine.dispose()

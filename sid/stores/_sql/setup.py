@@ -9,7 +9,7 @@ from sqlalchemy.schema import CreateIndex, CreateSchema, CreateTable
 from sid._errors import StoreError
 from sid.stores._codec import check_version
 from sid.stores._sql.locking import execute_directly, start_writing
-from sid.stores._sql.schema import INSERTS, METADATA, NAME_INDEX, SCHEMA_VERSION, VERSION
+from sid.stores._sql.schema import FAMILIES, INSERTS, METADATA, NAME_INDEX, SCHEMA_VERSION, VERSION
 
 # "sid" in ASCII.
 _SETUP_LOCK = sa.select(sa.func.pg_advisory_xact_lock(0x736964))
@@ -78,9 +78,13 @@ def _find(connection: sa.Connection, schema: str | None, default: str | None) ->
     found = connection.execute(_FIND_TABLES, {"schema": schema or default}).first()
     if found or not schema:
         return found
-    # Tables that were made before a schema could be named hold conversations that must go on.
     earlier = connection.execute(_FIND_TABLES, {"schema": default}).first()
-    return earlier if earlier and earlier.is_usable else None
+    if not (earlier and earlier.is_usable):
+        return None
+    # Version 1 kept a `SidMemory`'s families in the default schema, named after its own.
+    name = sa.table(FAMILIES.name, sa.column("name", sa.Text), schema=earlier.schema).c.name
+    is_ours = sa.exists().where(name.startswith(f"{schema}.", autoescape=True))
+    return earlier if connection.scalar(sa.select(is_ours)) else None
 
 
 def _prepare_sqlite(connection: sa.Connection) -> Place:

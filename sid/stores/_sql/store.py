@@ -36,8 +36,7 @@ class SqlStore:
     Args:
         url: A database URL, or an SQLAlchemy engine, blocking or async. The store connects as the
             engine does, but keeps its connections and their settings apart from the engine's.
-        schema: The PostgreSQL schema for the tables. If it has none yet, and the role can use
-            those in its default schema, the store goes on with those. SQLite ignores it.
+        schema: The PostgreSQL schema for the tables. SQLite ignores it.
         timeout: The seconds after which an operation raises `StoreError`, whatever holds it up.
         wal: Whether an SQLite file that the store creates from a URL gets a write-ahead log. Any
             other database keeps its journal mode.
