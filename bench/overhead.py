@@ -1,9 +1,8 @@
-"""What the middleware costs: time to mask, bytes of checkpoints, and memory over many threads."""
+"""What the middleware costs: bytes of checkpoints, and memory over many threads."""
 
 import itertools
 import resource
 import sqlite3
-import timeit
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,22 +10,14 @@ from langchain.agents import create_agent
 from langchain_core.tools import create_retriever_tool
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.store.memory import InMemoryStore
-from llama_index.core.utils import get_tokenizer
 
-import sid
 from bench import corpus
 from bench.corpus import Turn
-from bench.replay import recorded_retriever, through_langgraph
+from bench.replay import recorded_retriever
 from bench.tables import print_table
 from examples.scripted import Script, search
 from examples.scripted.for_langchain import ScriptedChatModel
 from sid_langchain import SidMiddleware
-
-
-def masking_row(turns: list[Turn]) -> list[str]:
-    history, tokenize = through_langgraph(turns[:100], mask=False)[-1], get_tokenizer()
-    jobs = [lambda: sid.mask_repeats(history), lambda: list(map(tokenize, history))]
-    return [f"{min(timeit.repeat(job, number=1, repeat=20)) * 1000:.1f} ms" for job in jobs]
 
 
 def checkpoint_megabytes(turns: list[Turn], **options: Any) -> str:
@@ -68,7 +59,6 @@ if __name__ == "__main__":
     turns = {name: list(itertools.chain(*replay)) for name, replay in replays.items()}
     long = turns["squad-dev long"]
     print_table("One search in each thread", ["Threads", "Peak memory"], memory_rows(long))
-    print_table("A history of 100 searches", ["`mask_repeats`", "tiktoken"], [masking_row(long)])
     print_table(
         "`SqliteSaver` after 50 turns",
         ["Replay", "Plain tool", "Plain tool with Documents", "Ours", "Ours with `store=`"],

@@ -8,7 +8,7 @@ from sid._errors import ToolCallError
 from sid._format import rendering
 from sid._format.ranges import resolve_range
 from sid._hits import fields_of, text_of
-from sid._presenting.cap import Selection, largest
+from sid._presenting.cap import Selection, fill
 from sid._presenting.presenter import Presenter
 from sid._selection import Passages
 from sid._spans import Span
@@ -41,8 +41,9 @@ def _page(record: Record, span: Span, presenter: Presenter) -> Result:
         return f"{view}\nTo continue, read {rest}." if end < wanted_end else view
 
     end = min(wanted_end, start + MAX_READ_CHARS)
-    if not presenter.fits(text := render(end)):
-        fullest = largest(1, end - start, lambda size: render(start + size), presenter.fits)
+    if (share := presenter.fullness(text := render(end))) > 1:
+        guess = int((end - start) / share)
+        fullest = fill(1, end - start, guess, lambda n: render(start + n), presenter.fullness)
         if fullest is None:
             raise ToolCallError(_NO_ROOM)
         end, text = start + fullest[0], fullest[1]

@@ -1,6 +1,7 @@
 """The options that every adapter takes, and the views that follow from them."""
 
 import copy
+import math
 from collections.abc import Callable, Iterable, Sequence
 
 from sid._checks import brief_repr, check_language, check_list, check_size
@@ -8,7 +9,7 @@ from sid._hits import Hit
 from sid._presenting.candidates import Candidate, candidates_among
 from sid._presenting.cap import Selection, shrink
 from sid._presenting.choosing import choose, common, with_budget
-from sid._presenting.tokens import most_tokens, rough_tokens
+from sid._presenting.tokens import LONGEST_TOKEN, most_tokens, rough_tokens
 from sid._selection import Passages, Selector, Windows
 from sid._spans import Span
 
@@ -85,15 +86,19 @@ class Presenter:
             is_ours = isinstance(self.selector, (Passages, Windows))
             return fewer if is_ours else common(fewer, chosen)
 
-        chars = sum(end - start for spans in chosen for start, end in spans)
-        most_words = min(self.max_tokens, chars // 2 + 1)
-        return shrink(len(texts), most_words, select_fewer, lambda own: self.fits(render(own)))
+        return shrink(
+            len(texts), self.max_tokens, select_fewer, lambda own: self.fullness(render(own))
+        )
 
     def fits(self, text: str, share: float = 1) -> bool:
         """Whether a text is within the cap, or within that share of it."""
-        if self.max_tokens is None:
-            return True
-        return self._counted(text, most_tokens) <= self.max_tokens * share
+        if self.count_tokens is None and len(text) > LONGEST_TOKEN * (self.max_tokens or math.inf):
+            return False
+        return self.fullness(text) <= share
+
+    def fullness(self, text: str) -> float:
+        """The share of the cap that a text takes."""
+        return self._counted(text, most_tokens) / self.max_tokens if self.max_tokens else 0
 
     def tokens_in(self, text: str) -> int:
         return self._counted(text, rough_tokens)

@@ -1,7 +1,10 @@
 """Counts tokens without a tokenizer."""
 
+import functools
 import re
 
+# In characters, as `most_tokens` counts.
+LONGEST_TOKEN = 8
 _COMMON = frozenset(
     [
         "a",
@@ -111,7 +114,7 @@ _COMMON = frozenset(
         "your",
     ]
 )
-_WORD = re.compile(r" ?([A-Z]?[a-z]+|[A-Z]+(?![a-z]))")
+_WORD = re.compile(r" ?([A-Z]?[a-z]{1,40}|[A-Z]{1,40}(?![a-z]))")
 _ONE_TOKEN = re.compile(r"[0-9]{1,3}|[а-я]| {2,8}|\n\n|([-=_.*#])\1{1,3}")
 _HARD_TO_SPELL = re.compile("[jkqxz]|[^aeiouy]{3}|[aeiouy]{3}")
 
@@ -132,6 +135,7 @@ def most_tokens(text: str) -> int:
     return sum(map(_word_tokens, words)) + singles + len(rest.encode(errors="replace")) - len(words)
 
 
+@functools.lru_cache(maxsize=8192)
 def _word_tokens(word: str) -> int:
     if word.isupper():
         return 1 + 3 * len(word) // 4
