@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from sid._citations import CITATION_PROMPT, Citation, Footnotes, FootnoteStream, footnotes
 from sid._conversation.conversation import Conversation
 from sid._errors import InvalidCharacterRange, SidError, StoreError, ToolCallError
+from sid._evaluation import Evaluation, Question, Setting, aevaluate, evaluate
 from sid._format.masking import mask_repeats
 from sid._format.ranges import RangeMode, parse_rendered_model_facing_id
 from sid._hits import Hit
@@ -24,6 +25,7 @@ __all__ = [
     "DocumentCache",
     "DocumentView",
     "DocumentViewWithSnippet",
+    "Evaluation",
     "FootnoteStream",
     "Footnotes",
     "Hit",
@@ -31,15 +33,19 @@ __all__ = [
     "IdStream",
     "InvalidCharacterRange",
     "Passages",
+    "Question",
     "RangeMode",
     "Report",
     "Selector",
+    "Setting",
     "SidError",
     "StoreError",
     "ToolCallError",
     "WholeText",
     "Windows",
+    "aevaluate",
     "bm25_snippet_with_stride",
+    "evaluate",
     "footnotes",
     "mask_repeats",
     "parse_rendered_model_facing_id",
