@@ -34,13 +34,14 @@ def _as_hit(result: Any) -> Hit:
     if hasattr(result, "page_content"):
         return Hit(result.page_content, result.metadata)
     if hasattr(node := getattr(result, "node", result), "excluded_llm_metadata_keys"):
-        return _from_node(node)
+        has_media = any(getattr(node, kind, None) for kind in _MEDIA)
+        return Hit("") if has_media else hit_of_node(node)
     raise TypeError(
         f"a hit must be a string, a sid.Hit, a Document or a node, got {brief_repr(result)}"
     )
 
 
-def _from_node(node: Any) -> Hit:
+def hit_of_node(node: Any) -> Hit:
     """With the fields that the LlamaIndex adapter displays, since they cost tokens."""
     hidden = set(node.excluded_llm_metadata_keys)
     visible = [key for key in node.metadata if key not in hidden]
@@ -49,7 +50,7 @@ def _from_node(node: Any) -> Hit:
         hidden.discard("file_name")
     shows_metadata = "{metadata_str}" in getattr(node, "text_template", "{metadata_str}")
     return Hit(
-        "" if any(getattr(node, kind, None) for kind in _MEDIA) else node.get_content(),
+        node.get_content(),
         node.metadata,
         default_fields=visible if shows_metadata else (),
         hidden_fields=hidden,

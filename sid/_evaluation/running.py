@@ -71,21 +71,12 @@ async def aevaluate(
     *,
     settings: Settings | None = None,
     partial_credit: bool = False,
-    display_fields: Iterable[str] | None = None,
-    identity_fields: Iterable[str] | None = None,
-    language: str | None = None,
-    max_tokens: int | None = None,
-    count_tokens: Callable[[str], int] | None = None,
     progress: bool | None = None,
+    **options: Any,
 ) -> Evaluation:
     """`evaluate`, with the same arguments. It awaits the retriever and `embed` on this loop."""
-    presenter = Presenter(
-        display_fields=display_fields,
-        identity_fields=identity_fields,
-        language=language,
-        max_tokens=max_tokens,
-        count_tokens=count_tokens,
-    )
+    # These two are each setting's to choose, so they are refused among the options.
+    presenter = Presenter(selector=None, can_read=False, **options)
     run = _Run(questions, settings, presenter, partial_credit)
     searches = run.start(await asearch_all(retriever, run.questions, progress))
     with counted(_LABEL, searches, progress) as each:

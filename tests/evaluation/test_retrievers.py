@@ -65,7 +65,9 @@ def without_ids(text):
 async def test_every_kind_of_retriever_sync_and_async(make):
     """The sync call is made under a running loop, as in a notebook."""
     arguments = (make(), [(QUERY, ANSWER)])
-    for result in sid.evaluate(*arguments), await sid.aevaluate(*arguments):
+    options = {"count_tokens": len}
+    for result in sid.evaluate(*arguments, **options), await sid.aevaluate(*arguments, **options):
+        assert result.plain_tokens == len(TEXT)
         assert result["Passages(100)"].kept == 1
         assert result["Passages(100)"].tokens < result["plain hits"].tokens == result.plain_tokens
 
