@@ -24,9 +24,10 @@ from sid_langchain import SidCompressor
 SEARCHES_OF_A_SET = 100
 TIMED_OF_A_SET = 2
 PEERS = ("langchain-classic", "langchain-text-splitters", "llama-index-core")
+BEST = "The best of those filters on each set"
 THRESHOLDS = (0.01, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6)
 SHARES = (0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
-COUNTS = (3, 6, 10, 14, 20, 28, 40, 56, 80, 110)
+COUNTS = (3, 6, 10, 14, 20, 28, 40, 56, 80, 110, 150, 210, 300)
 
 # Tokens for a search, and the share of the evidence kept.
 Point = tuple[float, float]
@@ -113,13 +114,14 @@ def compare(questions: list[sid.Question], embed: Embed, cache: Path) -> dict[st
     plain_tokens = fewer[-1][0]
     curves = {"Fewer plain hits": fewer}
     curves |= {name: curve(questions, name, embed, cache) for name in sweeps()}
-    return {
+    figures = {
         "Times fewer tokens": [plain_tokens / tokens for tokens, _ in own],
         "`Passages`": [kept for _, kept in own],
     } | {
         name: [kept_at(tokens, measured, plain_tokens) for tokens, _ in own]
         for name, measured in curves.items()
     }
+    return figures | {BEST: list(map(max, *(figures[name] for name in sweeps())))}
 
 
 def mean_rows(sets: list[dict[str, list[float]]]) -> Iterator[list[str]]:
@@ -131,8 +133,8 @@ def mean_rows(sets: list[dict[str, list[float]]]) -> Iterator[list[str]]:
 
 
 def set_row(name: str, figures: dict[str, list[float]]) -> list[str]:
-    best = map(max, *(figures[peer] for peer in sweeps()))
-    return [name, *(f"{a:.1%} / {b:.1%}" for a, b in zip(figures["`Passages`"], best, strict=True))]
+    pairs = zip(figures["`Passages`"], figures[BEST], strict=True)
+    return [name, *(f"{own:.1%} / {best:.1%}" for own, best in pairs)]
 
 
 def as_compressor(embed: Embed | None) -> Callable[[str, list[sid.Hit]], object]:
