@@ -15,8 +15,9 @@ import numpy as np
 from langchain_core.documents import Document
 
 import sid
-from bench import corpus, filters
+from bench import corpus, filters, fit
 from bench.measure import as_hits, count_tokens
+from bench.models import wordllama
 from bench.tables import print_table
 from bench.vectors import Embed, cached_minilm, minilm
 from sid_langchain import SidCompressor
@@ -24,6 +25,7 @@ from sid_langchain import SidCompressor
 SEARCHES_OF_A_SET = 100
 TIMED_OF_A_SET = 2
 PEERS = ("langchain-classic", "langchain-text-splitters", "llama-index-core")
+USES = ("Chain", "Agent", "Chain, `embed`", "Agent, `embed`")
 BEST = "The best of those filters on each set"
 THRESHOLDS = (0.01, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6)
 SHARES = (0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
@@ -59,13 +61,16 @@ def sweeps() -> dict[str, Sweep]:
     return found
 
 
-def ours(embed: Embed) -> dict[str, sid.Setting]:
-    return {
-        "Chain": sid.Setting(),
-        "Agent": sid.Setting(agent=True),
-        "Chain, `embed`": sid.Setting(sid.Passages(embed=embed)),
-        "Agent, `embed`": sid.Setting(sid.Passages(embed=embed), agent=True),
-    }
+def selectors(data: Path, embed: Embed, as_shipped: bool) -> Callable[[str], list[sid.Passages]]:
+    """From a set's name to our default without and with `embed`, fitted without that set."""
+    if as_shipped:
+        return lambda _: [sid.Passages(), sid.Passages(embed=embed)]
+    searches = fit.training_sets(data)
+    by_words, by_meaning = fit.fits(searches, None), fit.fits(searches, wordllama())
+    return lambda name: [
+        fit.Refitted(weights=by_words[name]),
+        fit.Refitted(weights=by_meaning[name], embed=embed),
+    ]
 
 
 def sample(searches: list[corpus.Search]) -> list[sid.Question]:
@@ -107,9 +112,11 @@ def kept_at(tokens: float, measured: list[Point], plain_tokens: float) -> float:
     return max(mixes)
 
 
-def compare(questions: list[sid.Question], embed: Embed, cache: Path) -> dict[str, list[float]]:
+def compare(
+    questions: list[sid.Question], ours: list[sid.Passages], embed: Embed, cache: Path
+) -> dict[str, list[float]]:
     """For each of our settings: its saving and evidence, and each peer's evidence at its tokens."""
-    own = points(questions, list(ours(embed).values()))
+    own = points(questions, [sid.Setting(s, agent=agent) for s in ours for agent in (False, True)])
     fewer = points(questions, [sid.Setting(plain=True, k=k) for k in range(1, 6)])
     plain_tokens = fewer[-1][0]
     curves = {"Fewer plain hits": fewer}
@@ -176,20 +183,23 @@ def time_rows(questions: list[sid.Question]) -> Iterator[list[str]]:
 if __name__ == "__main__":
     parser = corpus.arguments(__doc__)
     parser.add_argument("--cache", type=Path, default="target/peers", help="for vectors and sweeps")
+    parser.add_argument("--shipped", action="store_true", help="use the weights fitted on all sets")
     arguments = parser.parse_args()
     arguments.cache.mkdir(parents=True, exist_ok=True)
     vectors = cached_minilm(arguments.cache / "vectors.sqlite")
     samples = {name: sample(own) for name, own in corpus.hard_sets(arguments.data, "long").items()}
-    by_set = {name: compare(own, vectors, arguments.cache) for name, own in samples.items()}
-    uses = list(ours(vectors))
+    ours = selectors(arguments.data, vectors, arguments.shipped)
+    by_set = {
+        name: compare(own, ours(name), vectors, arguments.cache) for name, own in samples.items()
+    }
     print_table(
         "Evidence kept at the tokens of each of our settings: the mean of the sets",
-        ["Method", *uses],
+        ["Method", *USES],
         mean_rows(list(by_set.values())),
     )
     print_table(
         "Each set: ours / the best of the peers' set-ups there",
-        ["Set", *uses],
+        ["Set", *USES],
         (set_row(name, figures) for name, figures in by_set.items()),
     )
     print_table(
