@@ -54,11 +54,12 @@ def time_windows(texts: list[str], queries: list[str], language: str) -> float:
 
 
 def time_searches(texts: list[list[str]], queries: list[str], language: str) -> float:
-    """`Passages` where there is one, and otherwise a window for each hit."""
+    """The default `Passages`, which detects languages, or else a window for each hit."""
+    selector = sid.Passages() if is_ours() else None
     start = time.perf_counter()
     for query, hits in zip(queries, texts, strict=True):
-        if is_ours():
-            sid.Passages().select(query, hits, language=language)
+        if selector:
+            selector.select(query, hits)
         else:
             for hit in hits:
                 bm25_snippet_with_stride(query, hit, 50, 10, language)

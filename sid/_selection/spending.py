@@ -15,9 +15,9 @@ class Spending(NamedTuple):
 
 
 # In a chain, what is cut is lost.
-CHAIN = Spending(ceiling=12_000, patience=11_500, enough=0.85)
+CHAIN = Spending(ceiling=12_000, patience=12_200, enough=0.85)
 # An agent can read on.
-AGENT = Spending(ceiling=1000, patience=2800, enough=0.5)
+AGENT = Spending(ceiling=1000, patience=3150, enough=0.5)
 
 
 def limits(budget: int | None, is_for_agent: bool) -> tuple[Spending, Spending]:

@@ -18,15 +18,20 @@ pub fn outline(text: &str) -> Vec<Section> {
     for segment::Heading { level, start, title } in
         segment::layouts(&[text]).flat_map(|layout| layout.headings)
     {
-        let start = chars.at(start);
+        let (is_html, start) = (text[start..].starts_with('<'), chars.at(start));
         while let Some(ended) = open.pop_if(|last| sections[*last].level >= level) {
             sections[ended].end = start;
         }
         open.push(sections.len());
-        let title = text[title].split_whitespace().collect::<Vec<_>>().join(" ");
+        let title = if is_html { without_tags(&text[title]) } else { text[title].into() };
+        let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
         sections.push(Section { level, title, start, end: start });
     }
     let end = chars.at(text.len());
     open.into_iter().for_each(|last| sections[last].end = end);
     sections
+}
+
+fn without_tags(html: &str) -> String {
+    html.split('<').map(|part| part.split_once('>').map_or(part, |(_, text)| text)).collect()
 }

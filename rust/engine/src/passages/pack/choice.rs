@@ -6,6 +6,8 @@ use crate::passages::segment::Kind;
 
 /// A heading or question that matches brings this much of the paragraph after it.
 pub const ANSWER_WORDS: f32 = 60.0;
+/// Any other brings a sentence, or this much.
+const LEAST_ANSWER_WORDS: f32 = 4.0;
 const MAX_FOLLOWERS: usize = 12;
 
 /// Pieces that are shown together or not at all, in order.
@@ -49,19 +51,21 @@ impl<'a> Choice<'a> {
         }
     }
 
-    fn add_followers(&self, group: &mut Group, leader: usize, mut words: f32) {
-        let mut paragraph = None;
+    fn add_followers(&self, group: &mut Group, leader: usize, limit: f32) {
+        let (mut paragraph, mut words) = (None, 0.0);
         for (place, piece) in self.pieces.iter().enumerate().skip(leader + 1).take(MAX_FOLLOWERS) {
             let is_elsewhere = piece.text != self.pieces[leader].text
                 || piece.kind == Kind::Heading
                     && piece.parent.is_none_or(|parent| (parent as usize) < leader);
-            words -= piece.cost;
-            if is_elsewhere || paragraph.is_some_and(|own| own != piece.paragraph || words < 0.0) {
+            words += piece.cost;
+            if is_elsewhere || paragraph.is_some_and(|own| own != piece.paragraph || words > limit)
+            {
                 break;
             }
             if piece.kind.is_content() {
                 self.add(group, place);
-                paragraph = paragraph.or((!piece.leads).then_some(piece.paragraph));
+                let says_enough = !piece.leads && words >= LEAST_ANSWER_WORDS;
+                paragraph = paragraph.or(says_enough.then_some(piece.paragraph));
             }
         }
     }

@@ -2,6 +2,7 @@
 
 mod choice;
 mod spans;
+mod spending;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,6 +14,8 @@ use super::score::Scores;
 use super::segment::Kind;
 use choice::{ANSWER_WORDS, Choice, Group};
 pub use spans::spans;
+pub use spending::Spending;
+use spending::Stop;
 
 /// The part of an element's cost that its first piece bears, since neighbours tend to follow.
 const FIRST_PIECE_BEARS: f32 = 0.7;
@@ -20,20 +23,8 @@ const FIRST_PIECE_BEARS: f32 = 0.7;
 const LEAST_PRICE: f32 = 4.0;
 /// Once something good does not fit, pieces with less than this part of its worth are left out.
 const SCRAPS: f32 = 0.03;
-/// Below this many words, cutting saves too little to be worth any risk.
-const LEAST_WORDS: f64 = 230.0;
 /// A text has something to show if it matches this well beside the best.
 const FAIR_MATCH: f32 = 0.5;
-
-/// When to stop. Words are shown until the next are unlikely and enough is shown, or to the ceiling.
-#[derive(Clone, Copy)]
-pub struct Spending {
-    pub ceiling: f32,
-    /// A piece is unlikely if, at its rate, all the evidence would take more words than this.
-    pub patience: f32,
-    /// The share of the evidence that is enough. At 1, nothing is cut below the ceiling.
-    pub enough: f32,
-}
 
 /// Evidence per word, as bits that sort as the number does; then the earliest piece.
 type Offer = (u32, Reverse<u32>);
@@ -85,7 +76,7 @@ pub fn choose(
     }
     let openings = packer.reserve_openings(&pieces.of_text);
     packer.take_best_of_each(&pieces.of_text);
-    packer.spend(spending);
+    packer.spend(spending.stop(total as f32, pieces.of_text.len()));
     for (text, opening) in openings {
         let _ = packer.reserves[text] == 0.0
             || packer.try_to_take(opening, Some(0.0), spending.ceiling)
@@ -128,18 +119,21 @@ impl Packer<'_> {
         }
     }
 
-    fn spend(&mut self, spending: Spending) {
+    fn spend(&mut self, stop: Stop) {
         let content = (0..self.choice.pieces.len())
             .filter(|&place| self.choice.pieces[place].kind.is_content());
         self.offers = content.map(|place| self.offer(place)).collect();
         let mut least_worth = 0.0;
         while let Some((offered, Reverse(place))) = self.offers.pop() {
             let (offered, place) = (f32::from_bits(offered), place as usize);
-            let is_unlikely = offered * spending.patience < 1.0 && self.choice.spent >= LEAST_WORDS;
-            if is_unlikely && self.evidence >= f64::from(spending.enough) || offered < least_worth {
+            if stop.is_reached(offered, self.choice.spent, self.evidence) || offered < least_worth {
                 break;
             }
-            if self.choice.chosen[place] {
+            // The last few words of a budget are not worth an element that matches nothing.
+            let is_scrap = least_worth > 0.0
+                && self.scores.matches[place] == 0.0
+                && self.shown_neighbours(place) == 0;
+            if self.choice.chosen[place] || is_scrap {
                 continue;
             }
             // An offer leaves out what the piece brings, which may well be shown by its turn.
@@ -158,12 +152,14 @@ impl Packer<'_> {
         }
     }
 
-    fn offer(&self, place: usize) -> Offer {
+    fn shown_neighbours(&self, place: usize) -> usize {
         let neighbours = [self.choice.previous(place), self.choice.next(place)];
-        let shown =
-            neighbours.into_iter().flatten().filter(|&other| self.choice.chosen[other]).count();
-        let worth =
-            worth(self.scores.shares[place], self.choice.pieces[place].cost, 1.0 - shown as f32);
+        neighbours.into_iter().flatten().filter(|&other| self.choice.chosen[other]).count()
+    }
+
+    fn offer(&self, place: usize) -> Offer {
+        let new_elements = 1.0 - self.shown_neighbours(place) as f32;
+        let worth = worth(self.scores.shares[place], self.choice.pieces[place].cost, new_elements);
         (worth.to_bits(), Reverse(place as u32))
     }
 

@@ -8,9 +8,10 @@ use super::{Kind, json};
 const MAX_WHOLE_BYTES: usize = 400;
 const MAX_STATEMENT_LINES: usize = 12;
 const MAX_DEPTH: usize = 16;
-const OPENERS: [&str; 19] = [
+const DOCSTRING: &str = "\"\"\"";
+const OPENERS: [&str; 13] = [
     "def ",
-    "async def ",
+    "async ",
     "class ",
     "import ",
     "return ",
@@ -21,13 +22,7 @@ const OPENERS: [&str; 19] = [
     "const ",
     "let ",
     "var ",
-    "#include",
-    "#!",
-    "//",
-    "/*",
     "self.",
-    "@",
-    "\"\"\"",
 ];
 
 /// The run of backticks or tildes that makes a line a fence.
@@ -43,8 +38,7 @@ pub fn fence(text: &str) -> Option<&str> {
 /// Reads a text that is a source file, or the part of one that starts inside a fence.
 pub fn read_opening(tree: &mut Tree, lines: &[Line]) -> usize {
     let mut fences = (0..lines.len()).filter(|&at| fence(lines[at].text).is_some());
-    let first = fences.next();
-    let count = match first {
+    let count = match fences.next() {
         Some(at) if at > 0 && fence(lines[at].text) == Some(lines[at].text) => {
             let has_gap_after = lines.get(at + 1).is_none_or(|next| next.after_gap);
             let next_opens =
@@ -63,35 +57,45 @@ pub fn read_opening(tree: &mut Tree, lines: &[Line]) -> usize {
 }
 
 fn is_source(lines: &[Line]) -> bool {
-    let is_code = |line: &&Line| {
-        let text = line.text;
-        let is_call = text.ends_with([')', ';', ':', ','])
-            && text.len() < 120
-            && text
-                .as_bytes()
-                .windows(2)
-                .any(|pair| pair[1] == b'(' && pair[0].is_ascii_alphanumeric())
-            && !text.contains("(s)");
-        text.ends_with(['{', '('])
-            || text.len() <= 3 && text.starts_with(['}', ')'])
-            || is_call
-            || text.len() < 120 && text.split(' ').nth(1) == Some("=")
-            || text.len() < 120
-                && !text.ends_with('.')
-                && OPENERS.iter().any(|opener| text.starts_with(opener))
+    let sample = || lines.iter().step_by(lines.len() / 64 + 1).filter(|line| !is_remark(line.text));
+    let is_markup = |line: &Line| {
+        line.indent == 0
+            && (line.is_rule() && line.text.len() > 3 && !line.text.starts_with('#')
+                || ["## ", ".. ", "</"].iter().any(|sign| line.text.starts_with(sign)))
     };
-    let sample = || lines.iter().step_by(lines.len() / 64 + 1);
-    let has_markup = || {
-        lines.iter().any(|line| {
-            line.text.starts_with("## ")
-                || line.text.starts_with(".. ")
-                || line.text.starts_with("</")
-        })
+    let (code, all) =
+        (sample().filter(|line| looks_like_code(line.text)).count(), sample().count());
+    // Docstrings can outnumber the statements.
+    let is_definition = |line: &Line| {
+        line.text.ends_with(':')
+            && ["def ", "class "].iter().any(|word| line.text.starts_with(word))
     };
-    lines.len() >= 4
-        && 5 * sample().filter(is_code).count() >= 2 * sample().count()
-        && !has_markup()
+    code >= 3
+        && (5 * code >= 2 * all
+            || 8 * code >= all
+                && lines.iter().any(is_definition)
+                && lines.iter().any(|line| line.text.starts_with(DOCSTRING)))
+        && !lines.iter().any(is_markup)
         && !json::starts(lines)
+}
+
+fn looks_like_code(text: &str) -> bool {
+    let has_call = || {
+        memchr::memchr_iter(b'(', text.as_bytes())
+            .any(|at| text[..at].ends_with(char::is_alphanumeric) && !text[at..].starts_with("(s)"))
+    };
+    text.len() < 120
+        && (text.ends_with(['{', '('])
+            || text.len() <= 3 && text.starts_with(['}', ')'])
+            || text.ends_with([')', ';', ':', ',']) && has_call()
+            || text.split(' ').nth(1) == Some("=")
+            || !text.ends_with('.') && OPENERS.iter().any(|opener| text.starts_with(opener)))
+}
+
+/// A comment or a decorator.
+fn is_remark(text: &str) -> bool {
+    text.starts_with(['#', '@'])
+        || ["//", "/*", "* ", "*/", "-- "].iter().any(|sign| text.starts_with(sign))
 }
 
 pub fn read_fenced(tree: &mut Tree, lines: &[Line]) -> Option<usize> {
@@ -107,7 +111,7 @@ pub fn read_fenced(tree: &mut Tree, lines: &[Line]) -> Option<usize> {
         json::read_values(tree, bytes, parent);
     } else {
         // A fence alone would be debris, so it goes with the first statement.
-        let length = 1 + statement(&block[1..]);
+        let length = 1 + statement(&block[1..], &mut false);
         let opening = tree.push(block[0].through(&block[length - 1]), Kind::Code, parent);
         read_lines(tree, &block[length..], opening);
     }
@@ -117,9 +121,9 @@ pub fn read_fenced(tree: &mut Tree, lines: &[Line]) -> Option<usize> {
 fn read_lines(tree: &mut Tree, lines: &[Line], outermost: Option<u32>) {
     // The indent and unit of each statement that may still govern.
     let mut open: Vec<(u16, Option<u32>)> = Vec::new();
-    let mut at = 0;
+    let (mut at, mut is_quoted) = (0, false);
     while let Some(line) = lines.get(at) {
-        let length = statement(&lines[at..]);
+        let length = statement(&lines[at..], &mut is_quoted);
         let last = &lines[at + length - 1];
         at += length;
         let is_bare = |line: &Line| !line.text.contains(char::is_alphanumeric);
@@ -142,22 +146,24 @@ fn read_lines(tree: &mut Tree, lines: &[Line], outermost: Option<u32>) {
     }
 }
 
-/// The number of lines in a statement, with the comments and decorators above it.
-fn statement(lines: &[Line]) -> usize {
-    let (mut depth, mut is_quoted) = (0, false);
+/// The number of lines in a statement with the remarks above it, or in a paragraph of a docstring.
+fn statement(lines: &[Line], is_quoted: &mut bool) -> usize {
+    let mut depth = 0;
     let is_last = |(at, line): (usize, &Line)| {
-        let is_remark = line.text.starts_with(['#', '@'])
-            || ["//", "/*", "* ", "*/", "-- "].iter().any(|sign| line.text.starts_with(sign));
+        let is_remark = !*is_quoted && is_remark(line.text);
         if !is_remark {
-            let count = |signs: &[u8]| {
-                line.text.bytes().filter(|byte| signs.contains(byte)).count() as isize
-            };
-            depth += count(b"([") - count(b")]");
-            is_quoted ^= line.text.matches("\"\"\"").count() % 2 == 1;
+            let count =
+                |signs: &[u8]| line.text.bytes().filter(|byte| signs.contains(byte)).count();
+            depth += if *is_quoted { 0 } else { count(b"([") as isize - count(b")]") as isize };
+            *is_quoted ^= line.text.matches(DOCSTRING).count() % 2 == 1;
         }
-        let is_open =
-            depth > 0 && !line.text.ends_with('{') || is_remark || line.text.ends_with('\\');
-        !is_quoted && !is_open || lines.get(at + 1).is_none_or(|next| next.after_gap && !is_quoted)
+        let Some(next) = lines.get(at + 1).filter(|next| !next.after_gap) else { return true };
+        match *is_quoted {
+            true => next.indent < line.indent && next.text != DOCSTRING,
+            false => {
+                (depth <= 0 || line.text.ends_with('{')) && !is_remark && !line.text.ends_with('\\')
+            }
+        }
     };
     let reach = lines.len().min(MAX_STATEMENT_LINES);
     lines[..reach].iter().enumerate().position(is_last).map_or(reach, |last| last + 1)

@@ -148,9 +148,14 @@ fn mark_contents(lines: &mut [Line]) {
             || ["....", ". . .", "……", "····"].iter().any(|dots| title.trim_end().ends_with(dots));
         line.text[title.len()..].parse::<u16>().ok().filter(|_| has_leader())
     };
-    for run in lines.chunk_by_mut(|a, b| page(a).is_some() && page(b).is_some()) {
-        if run.len() >= 3 && run.is_sorted_by_key(page) {
-            run.iter_mut().for_each(|line| line.is_debris = true);
+    let mut at = 0;
+    while at < lines.len() {
+        let pages: Vec<u16> = lines[at..].iter().map_while(page).collect();
+        if pages.len() >= 3 && pages.is_sorted() {
+            let has_title = at > 0 && lines[at - 1].text.len() <= 24;
+            let table = &mut lines[at - usize::from(has_title)..at + pages.len()];
+            table.iter_mut().for_each(|line| line.is_debris = true);
         }
+        at += pages.len().max(1);
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Kind;
 use super::lines::{self, Line};
-use super::lists::{self, Style};
+use super::lists::{self, Marker, Style};
 use super::tree::Tree;
 
 // Ranks. Markup gives the first six.
@@ -33,8 +33,11 @@ fn marked<'a>(lines: &[Line<'a>]) -> Option<(u8, usize, &'a str)> {
     let adjacent = |place: usize| lines.get(place).filter(|line| !line.after_gap);
     let signs = text.bytes().take_while(|&byte| byte == b'#').count();
     if (1..=6).contains(&signs) && text[signs..].starts_with(char::is_whitespace) {
+        // Comments in code are indented, or come several in a row.
+        let is_comment = lines[0].indent >= 4
+            || signs == 1 && adjacent(1).is_some_and(|next| next.text.starts_with("# "));
         let rank = signs as u8;
-        return (text.len() <= MAX_BYTES)
+        return (text.len() <= MAX_BYTES && !is_comment)
             .then(|| (rank, 1, text[signs..].trim_end_matches('#').trim()));
     }
     if text.len() > MAX_BYTES {
@@ -93,10 +96,39 @@ pub fn read_unmarked(tree: &mut Tree, lines: &[Line]) -> Option<usize> {
     Some(1)
 }
 
+/// Reads the title that opens a numbered clause, as in `7. Fees. The buyer`. Gives the rest.
+pub fn read_run_in(tree: &mut Tree, marker: Marker, block: Range<usize>) -> Option<Range<usize>> {
+    let Style::Number(depth) = marker.style else { return None };
+    let title = tree.first_sentence(&tree.text[block.clone()]);
+    // Under marked headings, or after a colon, it is more likely a step in a list.
+    let is_step = tree.is_introduced()
+        || tree.lists.is_introduced(marker.style)
+        || tree.open_ranks().any(|rank| rank <= LAST_MARKED);
+    if is_step || !is_run_in(title[marker.length..].trim_start()) || title.len() == block.len() {
+        return None;
+    }
+    let title = block.start..block.start + title.len();
+    let rest = tree.text[title.end..block.end].trim_start();
+    tree.push_heading(title.clone(), title, NUMBERED + depth.min(6));
+    Some(block.end - rest.len()..block.end)
+}
+
 fn guess_rank(tree: &Tree, title: &str, line: &Line, next: &Line) -> Option<u8> {
     let is_bold = line.text.len() == title.len() + 4 && !title.contains("**");
     let is_question = lines::is_question(title);
     let is_finished = matches!(lines::last_mark(title), '.' | ',' | ';' | '!' | '。' | '…');
+    let marker = lists::marker(title);
+    if let Some(rank) = marker.and_then(|marker| {
+        tree.ended_by(marker).filter(
+            |&rank| matches!(marker.style, Style::Number(depth) if rank == NUMBERED + depth),
+        )
+    }) && line.after_gap
+        && next.after_gap
+        && title.len() <= 80
+        && !lines::introduces(title)
+    {
+        return Some(rank);
+    }
     if is_finished && !is_bold && title.len() > 60 {
         return None;
     }
@@ -107,7 +139,6 @@ fn guess_rank(tree: &Tree, title: &str, line: &Line, next: &Line) -> Option<u8> 
     let is_capitals = title.chars().filter(|c| c.is_uppercase()).count() >= 3
         && !title.contains(char::is_lowercase);
 
-    let marker = lists::marker(title);
     let is_in_list = |style| lists::marker(next.text).is_some_and(|next| next.style == style);
     match marker.map(|marker| (marker.style, title[marker.length..].trim_start())) {
         Some((style @ Style::Number(depth), name)) => {

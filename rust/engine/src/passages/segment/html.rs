@@ -8,6 +8,8 @@ use super::lines::{self, Line};
 use super::tree::Tree;
 use super::{Kind, headings};
 
+const MAX_COMMENT_LINES: usize = 60;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Tag {
     Heading(u8),
@@ -56,6 +58,12 @@ fn tags(text: &str) -> impl Iterator<Item = (usize, (Tag, &str, bool))> {
 
 pub fn read(tree: &mut Tree, lines: &[Line]) -> Option<usize> {
     let first = &lines[0];
+    if first.text.starts_with("<!--") && !first.text.contains("-->") {
+        let last =
+            lines.iter().take(MAX_COMMENT_LINES).position(|line| line.text.contains("-->"))?;
+        tree.push(first.through(&lines[last]), Kind::Record, tree.heading());
+        return Some(last + 1);
+    }
     // Prose about HTML mentions opening tags, and quotes the others.
     let has_blocks =
         || tags(first.text).any(|(at, (_, _, closes))| closes && !first.text[..at].contains('`'));
@@ -73,6 +81,8 @@ pub fn read(tree: &mut Tree, lines: &[Line]) -> Option<usize> {
         }
         count += 1;
     }
+    // What is never closed may be no element at all, so it is not hidden.
+    reader.whole.take_if(|(tag, _)| matches!(tag, Tag::Hidden | Tag::Heading(_)));
     reader.flush(tree, lines[count - 1].end());
     Some(count)
 }
@@ -101,8 +111,10 @@ impl<'a> Reader<'a> {
             return;
         }
         if let Some((open, open_name)) = self.whole {
+            // Some end tags may be left out.
             let ends_row = open == Tag::Row && matches!(tag, Tag::Row | Tag::Table);
-            if !(ends_row || closes && name.eq_ignore_ascii_case(open_name)) {
+            let ends_term = open_name == "dt" && name == "dd";
+            if !(ends_row || ends_term || closes && name.eq_ignore_ascii_case(open_name)) {
                 return;
             }
         }

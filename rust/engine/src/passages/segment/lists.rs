@@ -23,12 +23,15 @@ pub struct Marker {
     pub style: Style,
     /// Its last number or letter, from 1. Zero for a bullet.
     pub ordinal: u32,
+    /// Its first number, or zero.
+    pub major: u8,
     pub length: usize,
 }
 
 pub fn marker(line: &str) -> Option<Marker> {
     let first = line.chars().next()?;
-    let bullet = Marker { style: Style::Bullet(first), ordinal: 0, length: first.len_utf8() };
+    let bullet =
+        Marker { style: Style::Bullet(first), ordinal: 0, major: 0, length: first.len_utf8() };
     if matches!(first, '•' | '◦' | '▪' | '●' | '○' | '■' | '‣' | '・' | '✓' | '✗' | '\u{F0B7}')
     {
         return Some(bullet);
@@ -49,7 +52,12 @@ pub fn marker(line: &str) -> Option<Marker> {
             }
             let style =
                 if word.ends_with(')') { Style::BracketedNumber } else { Style::Number(depth) };
-            return Some(Marker { style, ordinal: parts().next_back()??.into(), length });
+            return Some(Marker {
+                style,
+                ordinal: parts().next_back()??.into(),
+                major: parts().next()??,
+                length,
+            });
         }
         _ if label == word => return None,
         [b'a'..=b'z'] => Style::Letter,
@@ -57,7 +65,7 @@ pub fn marker(line: &str) -> Option<Marker> {
         [_, _, ..] if label.bytes().all(|byte| b"ivxIVX".contains(&byte)) => Style::Roman,
         _ => return None,
     };
-    Some(Marker { style, ordinal: u32::from(label.as_bytes()[0] & 31), length })
+    Some(Marker { style, ordinal: u32::from(label.as_bytes()[0] & 31), major: 0, length })
 }
 
 struct List {
@@ -108,10 +116,9 @@ impl Lists {
         previous: Previous,
     ) -> Option<u32> {
         let (indent, after_gap) = line;
-        let follows =
-            |list: &List| list.style == marker.style && list.ordinal + 1 == marker.ordinal;
+
         let is_letter = matches!(marker.style, Style::Letter | Style::Capital);
-        if is_letter && matches!(marker.ordinal, 9 | 22 | 24) && !self.open.iter().any(follows) {
+        if is_letter && matches!(marker.ordinal, 9 | 22 | 24) && !self.expect(marker) {
             (marker.style, marker.ordinal) =
                 (Style::Roman, if marker.ordinal == 9 { 1 } else { 2 });
         }
@@ -152,6 +159,18 @@ impl Lists {
 
     pub fn is_open(&self, style: Style) -> bool {
         !self.is_interrupted && self.open.iter().any(|list| list.style == style)
+    }
+
+    /// Whether an item would be the next of a list, even after other text.
+    pub fn expect(&self, marker: Marker) -> bool {
+        self.open
+            .iter()
+            .any(|list| list.style == marker.style && list.ordinal + 1 == marker.ordinal)
+    }
+
+    /// Whether a list of this style is open, under a lead-in.
+    pub fn is_introduced(&self, style: Style) -> bool {
+        self.open.iter().any(|list| list.style == style && list.lead_in.is_some())
     }
 
     pub fn end_item(&mut self, first_unit: Option<u32>) {

@@ -20,7 +20,14 @@ pub fn read(tree: &mut Tree, lines: &[Line]) -> usize {
     let count = 1 + (1..lines.len()).take_while(is_wrapped).count();
     let last = &lines[count - 1];
 
-    if let Some(marker) = marker {
+    if let Some(rest) =
+        marker.and_then(|marker| headings::read_run_in(tree, marker, first.through(last)))
+    {
+        tree.push_sentences(rest, tree.heading(), false);
+    } else if let Some(marker) = marker {
+        if let Some(rank) = tree.ended_by(marker) {
+            tree.end_sections(rank);
+        }
         let previous = tree.previous();
         tree.take_lead_in();
         let lead_in = tree.lists.start_item(marker, (first.indent, first.after_gap), previous);

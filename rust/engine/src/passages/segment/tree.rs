@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lines::{self, Line, is_blank};
-use super::lists::Lists;
+use super::lists::{self, Lists, Marker, Style};
 use super::sentences::Splitter;
 use super::{Kind, Layout, Unit, blobs};
 
@@ -21,6 +21,7 @@ struct Open {
     rank: u8,
     level: u8,
     unit: u32,
+    number: Option<Marker>,
 }
 
 pub struct Tree<'a> {
@@ -81,6 +82,30 @@ impl<'a> Tree<'a> {
         self.open.iter().map(|open| open.rank)
     }
 
+    /// The rank of the numbered section that is over once a clause with this marker starts.
+    pub fn ended_by(&self, marker: Marker) -> Option<u8> {
+        let ends = |number: Marker| match (number.style, marker.style) {
+            (Style::Number(open), Style::Number(new)) if open == new => {
+                (marker.major, marker.ordinal) > (number.major, number.ordinal)
+            }
+            (Style::Number(_), Style::Number(_)) => marker.major > number.major,
+            _ => false,
+        };
+        let open = self.open.iter().find(|open| open.number.is_some_and(ends))?;
+        (!self.lists.expect(marker) && marker.major > 1
+            || matches!(marker.style, Style::Number(2..)))
+        .then_some(open.rank)
+    }
+
+    pub fn end_sections(&mut self, rank: u8) {
+        self.open.retain(|open| open.rank < rank);
+        (self.lists, self.lead_in) = (Lists::default(), None);
+    }
+
+    pub fn first_sentence(&self, text: &'a str) -> &'a str {
+        &text[..self.splitter.first_length(text)]
+    }
+
     pub fn is_introduced(&self) -> bool {
         self.lead_in.is_some()
     }
@@ -88,7 +113,11 @@ impl<'a> Tree<'a> {
     /// What governs a block that is no list item.
     pub fn governor(&mut self, indent: u16) -> Option<u32> {
         let previous = self.previous();
-        self.lists.enclosing(indent, previous).max(self.lead_in).max(self.heading())
+        let enclosing = self.lists.enclosing(indent, previous);
+        self.set_leading(enclosing.filter(|_| {
+            enclosing == self.last_content && previous.is_some_and(|p| !lines::ends_sentence(p.2))
+        }));
+        enclosing.max(self.lead_in).max(self.heading())
     }
 
     /// The same for a table or code, which a caption may introduce as well as a colon.
@@ -147,13 +176,15 @@ impl<'a> Tree<'a> {
             self.open.push(Open { rank, ..top });
             rank += 1;
         }
-        self.open.retain(|open| open.rank < rank);
-        (self.lists, self.lead_in, self.opens_paragraph) = (Lists::default(), None, true);
+        self.end_sections(rank);
+        self.opens_paragraph = true;
         let (start, parent) = (bytes.start, self.heading());
         if let Some(unit) = self.push(bytes, Kind::Heading, parent).filter(|&u| Some(u) != parent) {
             let below = self.open.last().map_or(1, |open| open.level + 1);
             let level = if rank <= super::headings::LAST_MARKED { rank } else { below };
-            self.open.push(Open { rank, level, unit });
+            let number = lists::marker(&self.text[title.clone()])
+                .filter(|_| rank > super::headings::LAST_MARKED);
+            self.open.push(Open { rank, level, unit, number });
             self.headings.push(Heading { level, start, title });
         }
     }
@@ -169,7 +200,7 @@ impl<'a> Tree<'a> {
         let (mut start, mut first) = (bytes.start, None);
         while start < bytes.end {
             let rest = &self.text[start..bytes.end];
-            let sentence = &rest[..self.splitter.first_length(rest)];
+            let sentence = self.first_sentence(rest);
             let unit = self.push(start..start + sentence.len(), Kind::Sentence, parent);
             start = bytes.end - rest[sentence.len()..].trim_start_matches(is_blank).len();
             if unit == parent {

@@ -1,0 +1,44 @@
+//! When to stop spending.
+
+// The sizes, in words, for which patience is stated.
+const USUAL_SEARCH: f32 = 2500.0;
+const LONGEST_CHUNK: f32 = 800.0;
+/// Cutting a search of under half the usual size to fewer words saves too little for the risk.
+const LEAST_WORDS: f32 = 300.0;
+
+/// Words are shown until the next are unlikely and enough is shown, or else to the ceiling.
+#[derive(Clone, Copy)]
+pub struct Spending {
+    pub ceiling: f32,
+    /// A piece is unlikely if, at its rate, all the evidence would take more words than this.
+    pub patience: f32,
+    /// The share of the evidence that is enough. At 1, nothing is cut below the ceiling.
+    pub enough: f32,
+}
+
+pub struct Stop {
+    least_worth: f32,
+    least_words: f64,
+    enough: f64,
+}
+
+impl Spending {
+    pub(super) fn stop(self, words: f32, texts: usize) -> Stop {
+        // With few words in all, each has a larger share, though it is no likelier to matter.
+        let for_small = (words / USUAL_SEARCH).min(1.0).powf(0.3);
+        // Less of a whole page bears on a query than of a chunk that was picked for it.
+        let for_pages = (LONGEST_CHUNK * texts as f32 / words).clamp(0.3, 1.0).powf(0.45);
+        Stop {
+            least_worth: 1.0 / (self.patience * for_small * for_pages),
+            least_words: if words < USUAL_SEARCH / 2.0 { LEAST_WORDS.into() } else { 0.0 },
+            enough: self.enough.into(),
+        }
+    }
+}
+
+impl Stop {
+    /// `worth` is the next piece's share of the evidence for each word.
+    pub fn is_reached(&self, worth: f32, words: f64, evidence: f64) -> bool {
+        worth < self.least_worth && words >= self.least_words && evidence >= self.enough
+    }
+}
