@@ -44,7 +44,8 @@ def fit(sets: list[list[Example]]) -> list[float]:
     # The engine is given features as they are.
     inputs[:-1] /= scale[:, None]
     inputs[-1] -= mean @ inputs[:-1]
-    return [round(float(weight), 4) + 0 for weight in (*inputs.ravel(), *outputs)]
+    weights = (*inputs[:, :-1].ravel(), *inputs[:-1, -1], *outputs)
+    return [round(float(weight), 4) + 0 for weight in weights]
 
 
 def _gradients(

@@ -1,5 +1,6 @@
 """How many words `Passages` shows."""
 
+import functools
 from typing import NamedTuple
 
 
@@ -20,6 +21,7 @@ CHAIN = Spending(ceiling=12_000, patience=12_200, enough=0.85)
 AGENT = Spending(ceiling=1000, patience=3150, enough=0.5)
 
 
+@functools.lru_cache(maxsize=64)
 def limits(budget: int | None, is_for_agent: bool) -> tuple[Spending, Spending]:
     """For a query that points somewhere, and for one that does not."""
     usual = AGENT if is_for_agent else CHAIN

@@ -22,11 +22,9 @@ impl<'a> Meter<'a> {
 
     #[inline]
     pub fn cost(&self, bytes: Range<usize>) -> f32 {
-        let chars =
-            if self.is_ascii { bytes.len() } else { self.text[bytes.clone()].chars().count() };
-        let words = match chars + 8 > bytes.len() {
-            true => self.words.starts.count_in(bytes) as f32,
-            false => self.words_worth(bytes),
+        let (words, chars) = match self.is_ascii || self.text[bytes.clone()].is_ascii() {
+            true => (self.words.starts.count_in(bytes.clone()) as f32, bytes.len()),
+            false => (self.words_worth(bytes.clone()), self.text[bytes].chars().count()),
         };
         words.max(chars as f32 / CHARS_PER_WORD)
     }

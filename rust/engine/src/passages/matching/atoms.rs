@@ -106,7 +106,7 @@ impl Vocabulary {
                         word: stem,
                         stem,
                         root: stem,
-                        opening: Opening::of(part),
+                        opening: Opening::of(part, self.language),
                     });
                 }
                 None => self.push_word(part),
@@ -130,7 +130,7 @@ impl Vocabulary {
         let stem = without_accents(&stem);
         let letters = if stem.starts_with(char::is_numeric) { usize::MAX } else { ROOT_LETTERS };
         let root: String = without_accents(word).chars().take(letters).collect();
-        let opening = Opening::of(&stem);
+        let opening = Opening::of(&stem, self.language);
         self.atoms.push(Atom {
             kind: Kind::Word,
             word: hash(folded),
@@ -144,7 +144,12 @@ impl Vocabulary {
 /// A key that is small, and needs no string comparison.
 #[inline(always)]
 fn fingerprint(text: &str, word: &Range<usize>) -> u64 {
-    match short_bytes(text, word) {
+    let padded = || {
+        let mut bytes = [0; 16];
+        bytes[..15].get_mut(..word.len())?.copy_from_slice(&text.as_bytes()[word.clone()]);
+        Some(u128::from_le_bytes(bytes))
+    };
+    match short_bytes(text, word).or_else(padded) {
         Some(bytes) => hash(bytes | (word.len() as u128) << 120),
         None => hash(&text[word.clone()]),
     }

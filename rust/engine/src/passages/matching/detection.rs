@@ -25,7 +25,23 @@ const NAMES: [(Lang, &str); 13] = [
     (Lang::Swe, "swedish"),
 ];
 /// Words of no other of these languages.
-const ONLY_ENGLISH: [&str; 8] = ["the", "The", "and", "that", "with", "you", "this", "from"];
+fn is_only_english(word: &str) -> bool {
+    matches!(
+        word,
+        "the"
+            | "The"
+            | "and"
+            | "that"
+            | "with"
+            | "you"
+            | "this"
+            | "from"
+            | "which"
+            | "were"
+            | "their"
+            | "been"
+    )
+}
 
 /// English, unless the text is clearly in another language. Code, tables and names are not.
 pub fn language_of(meter: &Meter) -> Language {
@@ -44,7 +60,7 @@ fn of_sample(meter: &Meter, start: usize) -> Option<Language> {
     let sample = boundary(start)?..boundary(start + SAMPLE_BYTES)?;
     let words = || meter.words_in(sample.clone());
     // The detector takes as long for one sample as all else does for a search.
-    if words().filter(|word| ONLY_ENGLISH.contains(&&text[word.clone()])).nth(1).is_some() {
+    if words().filter(|word| is_only_english(&text[word.clone()])).nth(1).is_some() {
         return Some(Language::ENGLISH);
     }
     let lang = DETECTOR.detect_lang(&text[sample.clone()])?;

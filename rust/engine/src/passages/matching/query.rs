@@ -59,13 +59,23 @@ impl Reader {
         for &atom in vocabulary.atoms(text, word.clone()) {
             self.read_atom(atom, &mut emit);
         }
-        if let Some(start) = past_hyphen(text, &word).filter(|&at| words.starts.contains(at)) {
-            self.joined.clear();
-            self.joined.extend([&text[word], &text[words.starting_at(start)]]);
-            if let Some(&atom) = vocabulary.atoms(&self.joined, 0..self.joined.len()).first() {
-                emit(atom.stem, atom.stem, Term { strength: Strength::Word, weight: 1.0 });
-            }
+        if let Some(whole) = self.mended((text, words), &word, vocabulary) {
+            emit(whole.stem, whole.word, Term { strength: Strength::Word, weight: 1.0 });
         }
+    }
+
+    /// A word and the next as one, if a hyphen is between them.
+    #[inline(always)]
+    fn mended(
+        &mut self,
+        (text, words): (&str, &Words),
+        word: &Range<usize>,
+        vocabulary: &mut Vocabulary,
+    ) -> Option<Atom> {
+        let start = past_hyphen(text, word).filter(|&at| words.starts.contains(at))?;
+        self.joined.clear();
+        self.joined.extend([&text[word.clone()], &text[words.starting_at(start)]]);
+        vocabulary.atoms(&self.joined, 0..self.joined.len()).first().copied()
     }
 
     #[inline(always)]
@@ -126,10 +136,8 @@ impl Query {
                 query.sieve.admit(atom.opening);
             }
             // The first half of `e-mail` or `on-line` does not admit the whole.
-            if let Some(start) = past_hyphen(text, &word) {
-                let letters = text[word.clone()].chars().chain(text[start..].chars());
-                let opening: String = letters.take(4).flat_map(char::to_lowercase).collect();
-                query.sieve.admit(super::sieve::Opening::of(&opening));
+            if let Some(whole) = reader.mended((text, &words), &word, vocabulary) {
+                query.sieve.admit(whole.opening);
             }
             reader.read((text, &words), word, vocabulary, |key, name, term| {
                 query.slots.set(key as usize % SLOTS, true);

@@ -9,6 +9,7 @@ use fearless_simd::u8x64;
 use foldhash::HashMap;
 
 use super::irregular::BASES;
+use crate::Language;
 use crate::bits::{Bits, ones};
 use crate::words::Words;
 
@@ -17,9 +18,11 @@ use crate::words::Words;
 pub struct Opening([u8; 3]);
 
 impl Opening {
-    pub fn of(stem: &str) -> Self {
-        // A stemmer may have changed the third letter of three, as from `try` to `tri`.
-        let length = if stem.len() > 3 { 3 } else { stem.len().min(2) };
+    pub fn of(stem: &str, language: Language) -> Self {
+        // A stemmer may have changed the last of three letters, as from `try` to `tri`.
+        let is_settled =
+            stem.len() > 3 || language == Language::ENGLISH && !stem.ends_with(['e', 'i', 'y']);
+        let length = stem.len().min(if is_settled { 3 } else { 2 });
         Self(std::array::from_fn(|at| if at < length { stem.as_bytes()[at] } else { 0 }))
     }
 }
@@ -37,7 +40,7 @@ impl Sieve {
             let mut forms = HashMap::<_, Vec<_>>::default();
             for (form, base) in BASES.iter() {
                 let bytes = std::array::from_fn(|at| form.as_bytes()[at]);
-                forms.entry(Opening::of(base)).or_default().push(Opening(bytes));
+                forms.entry(Opening::of(base, Language::ENGLISH)).or_default().push(Opening(bytes));
             }
             forms
         });
@@ -76,7 +79,14 @@ impl Sieve {
                 | block.simd_eq(b'\'')
                 | block.simd_eq(b'.')
                 | block.simd_eq(b':');
-            let inner = (joiners | (block - b'A').simd_le(b'Z' - b'A')).to_bitmask() & !ends;
+            // In a number, or in a word that is all capitals, no new word starts.
+            let next = u8x64::load_array_ref(simd, bytes[1..].first_chunk().expect("64 of 65"));
+
+            let capitals = (block - b'A').simd_le(25).to_bitmask();
+            let before_small = (next - b'a').simd_le(25).to_bitmask();
+            let humps = capitals & (!(capitals << 1) | before_small);
+            let in_number = (block.simd_eq(b'.') & (next - b'0').simd_le(9)).to_bitmask();
+            let inner = (joiners.to_bitmask() & !in_number | humps) & !ends;
             let hyphens = block.simd_eq(b'-').to_bitmask() & ends;
 
             let mut found = starts & (beyond_ascii | block.simd_eq(b'_').to_bitmask());

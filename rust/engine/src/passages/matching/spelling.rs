@@ -73,7 +73,11 @@ pub fn parts(word: &str) -> Vec<&str> {
 }
 
 /// Where the rest of `word` starts, if a hyphen follows it, as in `sign-off` and `re-⏎fund`.
+#[inline]
 pub fn past_hyphen(text: &str, word: &Range<usize>) -> Option<usize> {
+    if !matches!(text.as_bytes().get(word.end), Some(b'-' | b'\r' | b'\n' | 0xE2)) {
+        return None;
+    }
     let after = &text[word.end..];
     let is_soft = text[word.clone()].ends_with('\u{AD}');
     let rest = after.strip_prefix(['-', '\u{2010}', '\u{2011}']).or(is_soft.then_some(after))?;

@@ -4,7 +4,8 @@ mod features;
 mod overlap;
 mod weights;
 
-use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x16};
 
 use super::matching::Matches;
 use super::pieces::Pieces;
@@ -12,9 +13,9 @@ use crate::cpu;
 pub use features::{FEATURES, Features, Row};
 
 const HIDDEN: usize = 16;
-/// For each feature and then a constant 1, its weight in each hidden unit and in the result;
-/// then the weight of each hidden unit. `bench/fit.py` writes them.
-pub type Weights = [f32; (FEATURES + 1) * (HIDDEN + 1) + HIDDEN];
+/// For each feature and then a constant 1, its weight in each hidden unit; then the weights of the
+/// features and of the hidden units in the result. `bench/fit.py` writes them.
+pub type Weights = [f32; (FEATURES + 1) * HIDDEN + FEATURES + HIDDEN];
 
 pub struct Scores {
     /// Each piece's share of the evidence. Together they make 1.
@@ -34,12 +35,12 @@ pub fn scores(
     let weights = weights.unwrap_or(fitted);
     let features = Features::new(pieces, matches, similarities);
     let mut shares = vec![f32::MIN; pieces.all.len()];
-    dispatch!(cpu::level(), _ => {
+    dispatch!(cpu::level(), simd => {
         for (place, odds) in shares.iter_mut().enumerate() {
             if pieces.all[place].kind.is_content() {
                 *odds = match features.are_blank() {
                     true => features.earliness(place),
-                    false => log_odds(&features.row(place), weights),
+                    false => log_odds(simd, &features.row(place), weights),
                 };
             }
         }
@@ -53,12 +54,20 @@ pub fn scores(
 
 /// A network with one hidden layer, beside a linear model.
 #[inline(always)]
-fn log_odds(row: &Row, weights: &Weights) -> f32 {
-    let (inputs, outputs) = weights.split_at(weights.len() - HIDDEN);
-    let (mut hidden, mut direct) = ([0.0; HIDDEN], 0.0);
-    for (value, own) in row.iter().chain(&[1.0]).zip(inputs.as_chunks::<{ HIDDEN + 1 }>().0) {
-        hidden.iter_mut().zip(own).for_each(|(sum, weight)| *sum += value * weight);
-        direct += value * own[HIDDEN];
+fn log_odds<S: Simd>(simd: S, row: &Row, weights: &Weights) -> f32 {
+    let (inputs, rest) = weights.split_at((FEATURES + 1) * HIDDEN);
+    let (direct, outputs) = rest.split_at(FEATURES);
+    let (inputs, _) = inputs.as_chunks::<HIDDEN>();
+    // Two sums, so that one need not wait for the other.
+    let mut hidden = [f32x16::load_array_ref(simd, &inputs[FEATURES]), f32x16::splat(simd, 0.0)];
+    let mut linear = [0.0; 2];
+    for pair in 0..FEATURES / 2 {
+        for half in 0..2 {
+            let feature = 2 * pair + half;
+            hidden[half] += f32x16::load_array_ref(simd, &inputs[feature]) * row[feature];
+            linear[half] += direct[feature] * row[feature];
+        }
     }
-    hidden.iter().zip(outputs).fold(direct, |sum, (unit, weight)| sum + unit.max(0.0) * weight)
+    let outputs = (hidden[0] + hidden[1]).max(0.0) * f32x16::from_slice(simd, outputs);
+    outputs.as_slice().iter().sum::<f32>() + linear[0] + linear[1]
 }

@@ -39,17 +39,18 @@ const KNOWN: [&str; 13] = [
 
 /// Whether `text` ends in an abbreviation and its stop.
 pub fn ends(text: &str) -> bool {
-    text.strip_suffix('.').is_some_and(|before| is_one(last_word(before)))
-}
-
-pub fn last_word(text: &str) -> &str {
-    text.rsplit(|c: char| c.is_whitespace() || matches!(c, '(' | '[' | '"' | '“' | '>' | '*'))
-        .next()
-        .unwrap_or("")
+    let Some(before) = text.strip_suffix('.') else { return false };
+    let is_long = before
+        .as_bytes()
+        .last_chunk::<6>()
+        .is_some_and(|end| end.iter().all(u8::is_ascii_lowercase))
+        && !before.ends_with("approx");
+    let is_edge = |c: char| c.is_whitespace() || matches!(c, '(' | '[' | '"' | '“' | '>' | '*');
+    !is_long && before.rsplit(is_edge).next().is_some_and(is_one)
 }
 
 /// Initials, ordinals and list numbers count too.
-pub fn is_one(word: &str) -> bool {
+fn is_one(word: &str) -> bool {
     static ALL: LazyLock<HashSet<&str>> =
         LazyLock::new(|| KNOWN.iter().flat_map(|words| words.split(' ')).collect());
     let last_part = word.rsplit(['.', '-']).next().unwrap_or("");

@@ -36,6 +36,11 @@ pub fn marker(line: &str) -> Option<Marker> {
     {
         return Some(bullet);
     }
+    if line.as_bytes().get(..3).is_some_and(|start| {
+        start.iter().all(u8::is_ascii_alphabetic) && !b"ivxIVX".contains(&start[1])
+    }) {
+        return None;
+    }
     let (length, _) = line.char_indices().take(12).find(|(_, c)| c.is_whitespace())?;
     let word = &line[..length];
     if matches!(word, "-" | "*" | "+" | "–" | "—" | "·") {

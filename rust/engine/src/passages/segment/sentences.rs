@@ -71,7 +71,7 @@ fn end_at(text: &str, at: usize, is_uncased: bool) -> Option<usize> {
     let before = &text[..at];
     let is_leader = before.ends_with("..") || before.ends_with(". ");
     let goes_on = next.starts_with(char::is_lowercase) && !is_uncased && !before.ends_with(' ');
-    let is_abbreviation = || c == '.' && abbreviations::is_one(abbreviations::last_word(before));
+    let is_abbreviation = || abbreviations::ends(&text[..=at]);
     end.filter(|_| !(is_leader || goes_on || is_abbreviation()))
 }
 
