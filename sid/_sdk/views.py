@@ -60,11 +60,7 @@ class DocumentViewWithSnippet(DocumentView):
         snippet_display_spans: list[Span],
         display_fields: Iterable[str],
     ) -> None:
-        # Calling `super().__init__` would cost a few percent of a short hit's whole path.
-        self.data_id = data_id
-        self.model_facing_id = model_facing_id
-        self.document = document
-        self.display_fields = list(display_fields)
+        super().__init__(data_id, model_facing_id, document, display_fields)
         self.snippet_field = snippet_field
         self.snippet_seen_spans = snippet_seen_spans
         self.snippet_display_spans = snippet_display_spans

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Sequence
 
 from sid._checks import brief_repr
-from sid._spans import Span, merged
+from sid._spans import Span, gaps, merged, within
 
 Pins = Sequence[Sequence[Span]]
 
@@ -18,6 +18,15 @@ def checked_pins(pins: Pins | None, texts: list[str]) -> Pins:
         merged(_checked_pin(pin, len(text)) for pin in own)
         for own, text in zip(pins, texts, strict=True)
     ]
+
+
+def with_edges(spans: list[Span], pins: Sequence[Span], text: str) -> list[Span]:
+    """Adds the pins of which only white space is missing, as passages begin and end with none."""
+
+    def is_shown(pin: Span) -> bool:
+        return all(text[start:end].isspace() for start, end in gaps(within(spans, *pin), *pin))
+
+    return merged([*spans, *filter(is_shown, pins)])
 
 
 def _checked_pin(pin: Span, length: int) -> Span:

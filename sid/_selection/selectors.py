@@ -14,7 +14,7 @@ from sid._checks import (
 )
 from sid._sdk.windows import SNIPPET_SIZE_DEFAULT
 from sid._selection.embedding import Embedder
-from sid._selection.pins import Pins, checked_pins
+from sid._selection.pins import Pins, checked_pins, with_edges
 from sid._selection.spending import limits
 from sid._spans import Span
 
@@ -101,7 +101,8 @@ class Passages:
         self, query: str, texts: list[str], language: str | None, pins: Pins, near: list[float]
     ) -> list[list[Span]]:
         usual, if_aimless = limits(self.budget, self._is_for_agent)
-        return _engine.best_passages(query, texts, language, usual, if_aimless, pins, near)
+        chosen = _engine.best_passages(query, texts, language, usual, if_aimless, pins, near)
+        return list(map(with_edges, chosen, pins, texts)) if pins else chosen
 
 
 @dataclass(frozen=True)

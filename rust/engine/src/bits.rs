@@ -64,7 +64,7 @@ impl Bits {
     }
 
     /// Each block that `positions` touches, with its index and without the members outside them.
-    #[inline]
+    #[inline(always)]
     fn blocks_in(&self, positions: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
         let Range { start, end } = positions;
         (start / 64..end.div_ceil(64)).map(move |index| {
@@ -74,9 +74,13 @@ impl Bits {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn count_in(&self, positions: Range<usize>) -> u32 {
-        self.blocks_in(positions).map(|(_, block)| block.count_ones()).sum()
+        let mut count = 0;
+        for (_, block) in self.blocks_in(positions) {
+            count += block.count_ones();
+        }
+        count
     }
 
     #[inline]

@@ -1,6 +1,5 @@
 //! `sid._engine`: converts arguments, releases the GIL, and leaves the work to `sid-engine`.
 
-mod gil;
 mod passages;
 mod text;
 mod utf8;

@@ -1,4 +1,7 @@
 //! Code points to UTF-8, a block at a time where they are ASCII.
+//!
+//! With Python's own encoder, a window over an English article that has one curly quote or accent
+//! takes 13% longer, and `Passages` 3%. Russian and Chinese gain nothing.
 
 use fearless_simd::dispatch;
 use sid_engine::cpu;

@@ -6,7 +6,6 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
-use crate::gil::without_gil;
 use crate::text::Text;
 
 /// Below this many bytes, handing the GIL over costs more than the work.
@@ -15,7 +14,7 @@ const LONG_WORK: usize = 8192;
 pub fn run<T: Send>(py: Python<'_>, bytes: usize, work: impl FnOnce() -> T + Send) -> PyResult<T> {
     // PyO3 would raise a panic as a BaseException, which `except Exception` misses.
     let guarded = || catch_unwind(AssertUnwindSafe(work)).ok();
-    let result = if bytes < LONG_WORK { guarded() } else { without_gil(py, guarded) };
+    let result = if bytes < LONG_WORK { guarded() } else { py.detach(guarded) };
     result.ok_or_else(|| PyRuntimeError::new_err("the sid engine failed; please report this bug"))
 }
 

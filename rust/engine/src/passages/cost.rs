@@ -20,7 +20,7 @@ impl<'a> Meter<'a> {
         Self { text, words: Words::of(text), is_ascii: text.is_ascii() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cost(&self, bytes: Range<usize>) -> f32 {
         let (words, chars) = match self.is_ascii || self.text[bytes.clone()].is_ascii() {
             true => (self.words.starts.count_in(bytes.clone()) as f32, bytes.len()),

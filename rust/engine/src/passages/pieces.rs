@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use fearless_simd::dispatch;
+
 use super::cost::Meter;
 use super::segment::{self, Kind, Unit, clauses};
+use crate::cpu;
 
 /// A sentence or record is shown whole or not at all, up to this many words.
 const MAX_SENTENCE_WORDS: f32 = 200.0;
@@ -60,12 +63,14 @@ impl<'a> Pieces<'a> {
         for (text, layout) in texts.iter().zip(segment::layouts(texts)) {
             let first = pieces.all.len();
             pieces.meters.push(Meter::new(text));
-            pieces.read(layout.units, room);
+            // What is inlined here can count words with single instructions.
+            dispatch!(cpu::level(), _ => pieces.read(layout.units, room));
             pieces.of_text.push(first..pieces.all.len());
         }
         pieces
     }
 
+    #[inline(always)]
     fn read(&mut self, mut units: Vec<Unit>, room: f32) {
         if !units.iter().any(|unit| unit.kind.is_content()) {
             let debris = units.iter_mut().filter(|unit| unit.kind == Kind::Debris);
@@ -122,7 +127,7 @@ impl<'a> Pieces<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn piece(&self, unit: &Unit, bytes: Range<usize>, parent: Option<u32>) -> Piece {
         let text = self.meters.len() as u32 - 1;
         let previous = self.all.last().filter(|piece| piece.text == text);

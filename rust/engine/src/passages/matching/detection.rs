@@ -1,5 +1,6 @@
 //! Tells a text's language from a sample of it.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use whatlang::{Detector, Lang};
@@ -69,8 +70,17 @@ fn of_sample(meter: &Meter, start: usize) -> Option<Language> {
         return Some(Language::ENGLISH);
     };
     let language = Language::named(name)?;
+    let is_in_prose = |word: &Range<usize>| {
+        text[word.end..]
+            .strip_prefix(' ')
+            .is_some_and(|rest| rest.starts_with(char::is_alphanumeric))
+    };
     let stopwords = Lexicon::with(language, |lexicon| {
-        words().filter(|word| word.len() > 1 && lexicon.look_up(text, word.clone()).1).count()
+        words()
+            .filter(|word| {
+                word.len() > 1 && is_in_prose(word) && lexicon.look_up(text, word.clone()).1
+            })
+            .count()
     });
-    (lang == Lang::Rus || 8 * stopwords >= words().count()).then_some(language)
+    (lang == Lang::Rus || 10 * stopwords >= words().count()).then_some(language)
 }

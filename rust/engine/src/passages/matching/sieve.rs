@@ -1,6 +1,4 @@
 //! Rules out most words of a text by their first three bytes, without reducing them.
-//!
-//! Reducing every word instead makes a search of English text take nearly twice as long.
 
 use std::sync::LazyLock;
 

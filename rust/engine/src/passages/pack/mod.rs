@@ -1,33 +1,26 @@
 //! Step three: spends words on the pieces that give the most evidence for their cost.
 
 mod choice;
+mod firsts;
+mod offer;
 mod spans;
 mod spending;
 
-use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::ops::Range;
 
-use super::cost::MARKUP_WORDS;
 use super::pieces::Pieces;
 use super::score::Scores;
 use super::segment::Kind;
 use choice::{ANSWER_WORDS, Choice, Group};
+use offer::{Offer, worth};
 pub use spans::spans;
 pub use spending::Spending;
 use spending::Stop;
 
-/// The part of an element's cost that its first piece bears, since neighbours tend to follow.
-const FIRST_PIECE_BEARS: f32 = 0.7;
-/// Filling a gap may save more markup than it costs, but is not free.
-const LEAST_PRICE: f32 = 4.0;
 /// Once something good does not fit, pieces with less than this part of its worth are left out.
 const SCRAPS: f32 = 0.03;
 /// A text has something to show if it matches this well beside the best.
 const FAIR_MATCH: f32 = 0.5;
-
-/// Evidence per word, as bits that sort as the number does; then the earliest piece.
-type Offer = (u32, Reverse<u32>);
 
 struct Packer<'a> {
     choice: Choice<'a>,
@@ -65,7 +58,8 @@ pub fn choose(
         reserved: 0.0,
     };
     for &place in pinned {
-        packer.try_to_take(place, None, spending.ceiling);
+        // Each other text is owed a word.
+        packer.try_to_take(place, None, spending.ceiling - (pieces.of_text.len() - 1) as f32);
     }
     if spending.enough >= 1.0 && total + packer.choice.spent <= f64::from(spending.ceiling) {
         let chosen = all.iter().zip(packer.choice.chosen);
@@ -78,54 +72,21 @@ pub fn choose(
     packer.take_best_of_each(&pieces.of_text);
     packer.spend(spending.stop(total as f32, pieces.of_text.len()));
     for (text, opening) in openings {
-        let _ = packer.reserves[text] == 0.0
-            || packer.try_to_take(opening, Some(0.0), spending.ceiling)
-            || packer.try_to_take(opening, None, spending.ceiling);
+        if packer.reserves[text] > 0.0 && !packer.try_to_take(opening, Some(0.0), spending.ceiling)
+        {
+            packer.try_to_take(opening, None, spending.ceiling);
+        }
     }
     (packer.choice.chosen, packer.reserves)
 }
 
 impl Packer<'_> {
-    /// Gives each text that shows nothing yet, with its first piece. They get half the words at most.
-    fn reserve_openings(&mut self, texts: &[Range<usize>]) -> Vec<(usize, usize)> {
-        let left = (self.ceiling - self.choice.spent as f32).max(0.0);
-        let allowance = (left / (2 * texts.len()) as f32).max(1.0);
-        let mut openings = Vec::with_capacity(texts.len());
-        for (text, places) in texts.iter().enumerate() {
-            let opening = places.clone().find(|&place| self.choice.pieces[place].kind.is_content());
-            if let Some(opening) =
-                opening.filter(|_| !self.choice.chosen[places.clone()].contains(&true))
-            {
-                self.choice.gather(&mut self.group, opening, Some(0.0));
-                self.reserves[text] = self.group.cost.min(allowance);
-                self.reserved += f64::from(self.reserves[text]);
-                openings.push((text, opening));
-            }
-        }
-        openings
-    }
-
-    /// A text that matches nearly as well as any shows its best piece, however low its rank.
-    fn take_best_of_each(&mut self, texts: &[Range<usize>]) {
-        let Scores { shares, matches } = self.scores;
-        let key = |&place: &usize| (matches[place].to_bits(), shares[place].to_bits());
-        let mut best: Vec<usize> =
-            texts.iter().filter_map(|places| places.clone().rev().max_by_key(key)).collect();
-        best.sort_by_key(|place| Reverse(key(place)));
-        for place in
-            best.into_iter().take_while(|&place| texts.len() > 1 && matches[place] >= FAIR_MATCH)
-        {
-            self.try_to_take(place, Some(ANSWER_WORDS), self.ceiling / 2.0);
-        }
-    }
-
     fn spend(&mut self, stop: Stop) {
         let content = (0..self.choice.pieces.len())
             .filter(|&place| self.choice.pieces[place].kind.is_content());
         self.offers = content.map(|place| self.offer(place)).collect();
         let mut least_worth = 0.0;
-        while let Some((offered, Reverse(place))) = self.offers.pop() {
-            let (offered, place) = (f32::from_bits(offered), place as usize);
+        while let Some((offered, place)) = self.offers.pop().map(Offer::worth_and_place) {
             if stop.is_reached(offered, self.choice.spent, self.evidence) || offered < least_worth {
                 break;
             }
@@ -142,9 +103,9 @@ impl Packer<'_> {
             self.choice.gather(&mut self.group, place, Some(following));
             let worth = if self.group.places.len() > 1 { self.worth_of_group() } else { offered };
             if worth < 0.9 * offered {
-                self.offers.push((worth.to_bits(), Reverse(place as u32)));
+                self.offers.push(Offer::new(worth, place));
             } else if !self.take_if_within(self.ceiling)
-                && !self.try_to_take(place, Some(0.0), self.ceiling)
+                && !self.take_less(place)
                 && least_worth == 0.0
             {
                 least_worth = SCRAPS * worth;
@@ -160,12 +121,21 @@ impl Packer<'_> {
     fn offer(&self, place: usize) -> Offer {
         let new_elements = 1.0 - self.shown_neighbours(place) as f32;
         let worth = worth(self.scores.shares[place], self.choice.pieces[place].cost, new_elements);
-        (worth.to_bits(), Reverse(place as u32))
+        Offer::new(worth, place)
     }
 
     fn worth_of_group(&self) -> f32 {
         let share = self.group.places.iter().map(|&place| self.scores.shares[place]).sum();
         worth(share, self.group.cost, self.choice.new_elements(&self.group))
+    }
+
+    /// Takes a piece that leads with less of what follows it. A heading is never taken alone.
+    fn take_less(&mut self, place: usize) -> bool {
+        let piece = &self.choice.pieces[place];
+        let may_be_alone = piece.kind != Kind::Heading && self.scores.matches[place] >= FAIR_MATCH;
+        piece.leads
+            && (self.try_to_take(place, Some(0.0), self.ceiling)
+                || may_be_alone && self.try_to_take(place, None, self.ceiling))
     }
 
     fn try_to_take(&mut self, place: usize, following: Option<f32>, limit: f32) -> bool {
@@ -217,8 +187,4 @@ impl Packer<'_> {
         }
         fits
     }
-}
-
-fn worth(share: f32, cost: f32, new_elements: f32) -> f32 {
-    share / (cost + FIRST_PIECE_BEARS * MARKUP_WORDS * new_elements).max(LEAST_PRICE)
 }

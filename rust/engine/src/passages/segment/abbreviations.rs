@@ -22,7 +22,7 @@ const KNOWN: [&str; 13] = [
     // German
     "abb abs abschn allg anm aufl bspw dipl evtl exkl gem geb mio sog usw ziff zzgl okt dez",
     // Hungarian
-    "id ifj özv ún",
+    "id ifj ill özv ún",
     // Italian
     "avv dott ecc egr geom pag rag sig sigg",
     // Portuguese
@@ -53,6 +53,7 @@ pub fn ends(text: &str) -> bool {
 fn is_one(word: &str) -> bool {
     static ALL: LazyLock<HashSet<&str>> =
         LazyLock::new(|| KNOWN.iter().flat_map(|words| words.split(' ')).collect());
+    let word = ["l'", "l’"].iter().find_map(|article| word.strip_prefix(article)).unwrap_or(word);
     let last_part = word.rsplit(['.', '-']).next().unwrap_or("");
     if last_part.len() > LONGEST_BYTES || last_part.is_empty() {
         return false;

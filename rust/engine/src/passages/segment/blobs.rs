@@ -10,17 +10,18 @@ const MIN_BYTES: usize = 256;
 const LINE_BYTES: usize = 60;
 
 fn is_encoded(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"+/=_-".contains(byte)
+    byte.is_ascii_alphanumeric() | matches!(byte, b'+' | b'/' | b'=' | b'_' | b'-')
 }
 
 fn find(text: &[u8]) -> Vec<Range<usize>> {
     let mut blobs: Vec<Range<usize>> = Vec::new();
     let length = |from: usize| text[from..].iter().take_while(|byte| is_encoded(byte)).count();
     let (mut at, mut done) = (0, 0);
-    // Probing one place in each hundred is enough to land in any blob, and near its start.
-    while at < text.len() {
-        let mut end = at + length(at);
-        if end - at >= LINE_BYTES / 4 {
+    // A blob is long enough that one of these probes lands well inside a line of it.
+    while let Some(probe) = text.get(at..).and_then(<[u8]>::first_chunk::<16>) {
+        let mut end = at;
+        if !probe.contains(&b' ') && probe.iter().all(is_encoded) {
+            end += length(at);
             let mut start = at;
             loop {
                 let line =

@@ -39,12 +39,14 @@ pub fn fence(text: &str) -> Option<&str> {
 pub fn read_opening(tree: &mut Tree, lines: &[Line]) -> usize {
     let mut fences = (0..lines.len()).filter(|&at| fence(lines[at].text).is_some());
     let count = match fences.next() {
-        Some(at) if at > 0 && fence(lines[at].text) == Some(lines[at].text) => {
+        Some(at) if fence(lines[at].text) == Some(lines[at].text) => {
             let has_gap_after = lines.get(at + 1).is_none_or(|next| next.after_gap);
             let next_opens =
                 fences.next().is_some_and(|next| fence(lines[next].text) != Some(lines[next].text));
             let is_closer = next_opens
-                || has_gap_after && !lines[at].after_gap && !lines[at].text.starts_with('~');
+                || has_gap_after
+                    && (at == 0 || !lines[at].after_gap)
+                    && !lines[at].text.starts_with('~');
             if is_closer { at + 1 } else { 0 }
         }
         None if is_source(lines) => lines.len(),

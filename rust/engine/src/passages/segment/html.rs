@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::lines::{self, Line};
 use super::tree::Tree;
-use super::{Kind, headings};
+use super::{Kind, titles};
 
 const MAX_COMMENT_LINES: usize = 60;
 
@@ -33,7 +33,7 @@ fn tag(text: &str) -> Option<(Tag, &str, bool)> {
     }
     let tag = match name.to_ascii_lowercase().as_bytes() {
         &[b'h', level @ b'1'..=b'6'] => Tag::Heading(level - b'0'),
-        b"dt" | b"summary" => Tag::Heading(headings::QUESTION),
+        b"dt" | b"summary" => Tag::Heading(titles::QUESTION),
         b"table" => Tag::Table,
         b"tr" => Tag::Row,
         b"ul" | b"ol" => Tag::List,
@@ -121,6 +121,7 @@ impl<'a> Reader<'a> {
         let reach = &tree.text.as_bytes()[at..line_end.min(at + 16)];
         let past = at + memchr::memchr(b'>', reach).map_or(0, |length| length + 1);
         self.flush(tree, if closes { past } else { at });
+        self.is_in_table |= tag == Tag::Row;
         match (tag, closes) {
             (Tag::Table, _) => {
                 (self.is_in_table, self.header, self.has_data_rows) = (!closes, None, false)

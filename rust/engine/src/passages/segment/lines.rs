@@ -35,6 +35,7 @@ impl Line<'_> {
     pub fn is_rule(&self) -> bool {
         let draws = |c| "-=+|:_*~^#\"'`. \t".contains(c) || matches!(c, '\u{2500}'..='\u{257F}');
         self.text.len() >= 3 && self.text.chars().all(draws) && !self.text.starts_with("```")
+            || matches!(self.text, "\\hline" | "\\midrule")
     }
 }
 

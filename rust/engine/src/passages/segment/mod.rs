@@ -13,7 +13,9 @@ mod lists;
 mod prose;
 mod records;
 mod sentences;
+mod separators;
 mod tables;
+mod titles;
 mod tree;
 
 use std::ops::Range;
@@ -82,12 +84,12 @@ fn layout(text: &str, lines: &[Line]) -> Layout {
         // Each reader gives the number of lines that it took, if they are of its kind.
         at += code::read_fenced(&mut tree, rest)
             .or_else(|| html::read(&mut tree, rest))
-            .or_else(|| headings::read_marked(&mut tree, rest))
+            .or_else(|| headings::read(&mut tree, rest))
             .or_else(|| json::read(&mut tree, rest))
             .or_else(|| tables::read(&mut tree, rest))
             .or_else(|| debris::read(&mut tree, rest))
             .or_else(|| records::read(&mut tree, rest))
-            .or_else(|| headings::read_unmarked(&mut tree, rest))
+            .or_else(|| titles::read(&mut tree, rest))
             .unwrap_or_else(|| prose::read(&mut tree, rest));
     }
     tree.finish()

@@ -2,7 +2,7 @@
 
 use super::lines::{self, Line};
 use super::tree::Tree;
-use super::{Kind, code, headings, html, lists, records, tables};
+use super::{Kind, code, headings, html, lists, records, separators, titles};
 
 /// A line of fewer bytes ended because its writer ended it, unless the next goes on in lower case.
 const FULL_LINE: usize = 45;
@@ -21,7 +21,7 @@ pub fn read(tree: &mut Tree, lines: &[Line]) -> usize {
     let last = &lines[count - 1];
 
     if let Some(rest) =
-        marker.and_then(|marker| headings::read_run_in(tree, marker, first.through(last)))
+        marker.and_then(|marker| titles::read_run_in(tree, marker, first.through(last)))
     {
         tree.push_sentences(rest, tree.heading(), false);
     } else if let Some(marker) = marker {
@@ -92,8 +92,9 @@ fn starts_block(whole: &str, previous: &Line, rest: &[Line]) -> bool {
     lists::marker(text).is_some_and(|marker| marker.ordinal == 0 || !is_mid_sentence)
         || code::fence(text).is_some()
         || html::starts_block(text)
+        || text.starts_with('<') && text.ends_with('>') && previous.text.ends_with('>')
         || headings::is_marked(rest)
-        || tables::starts(whole, rest)
+        || separators::of(whole, rest).is_some()
         || records::is_log_entry(text)
         || text.starts_with("{\"")
 }

@@ -19,12 +19,12 @@ pub fn read(tree: &mut Tree, lines: &[Line]) -> Option<usize> {
     if is_log_entry(lines[0].text) {
         return Some(read_entry(tree, lines));
     }
-    if let Some(count) = fields(lines) {
+    if let Some(count) = fields(lines).or_else(|| element(lines)) {
         let parent = tree.caption(lines[0].indent);
         tree.push(lines[0].indented_through(&lines[count - 1]), Kind::Record, parent);
         return Some(count);
     }
-    let count = listing(lines)?;
+    let count = alike(lines).or_else(|| listing(lines))?;
     for line in &lines[..count] {
         let parent = tree.governor(line.indent);
         tree.push(line.indented_through(line), Kind::Record, parent);
@@ -95,6 +95,39 @@ fn fields(lines: &[Line]) -> Option<usize> {
     (count >= 2 && 2 * values > count && lists::marker(lines[0].text).is_none()).then_some(count)
 }
 
+/// The number of lines in an XML element that is small enough to be a record.
+fn element(lines: &[Line]) -> Option<usize> {
+    let name = lines[0].text.strip_prefix('<')?.split(['>', ' ']).next()?;
+    let closes = |line: &Line| {
+        line.text
+            .strip_suffix('>')
+            .and_then(|rest| rest.strip_suffix(name))
+            .is_some_and(|rest| rest.ends_with("</"))
+    };
+    Some(1 + lines.iter().take(MAX_FIELDS).position(closes)?)
+}
+
+/// The number of lines that open with the same signs and digits, if there are several.
+fn alike(lines: &[Line]) -> Option<usize> {
+    let shape = |line: &Line| {
+        let class = |byte: u8| {
+            if byte.is_ascii_digit() {
+                b'0'
+            } else if byte.is_ascii_alphabetic() {
+                b'a'
+            } else {
+                byte
+            }
+        };
+        line.text.as_bytes().first_chunk::<10>().map(|start| start.map(class))
+    };
+    let is_sign = |byte: &&u8| byte.is_ascii() && !b"a ".contains(byte);
+    let first = shape(&lines[0]).filter(|start| start.iter().filter(is_sign).count() >= 3)?;
+    let is_item = lists::marker(lines[0].text).is_some();
+    let count = lines::run(lines, |line| !is_item && shape(line) == Some(first));
+    (count >= 3).then_some(count)
+}
+
 fn listing(lines: &[Line]) -> Option<usize> {
     let has_no_stop = |line: &Line| {
         !lines::ends_sentence(line.text)
@@ -110,8 +143,11 @@ fn listing(lines: &[Line]) -> Option<usize> {
         return None;
     }
     let count = lines::run(lines, has_no_stop);
-    let ends_paragraph =
-        lines.get(count).is_none_or(|next| next.after_gap || headings::is_marked(&lines[count..]));
+    let ends_paragraph = lines.get(count).is_none_or(|next| {
+        next.after_gap
+            || headings::is_marked(&lines[count..])
+            || lines::introduces(next.text) && !next.text.starts_with(char::is_lowercase)
+    });
     match ends_paragraph {
         true => (count >= SHORT_LISTING).then_some(count),
         // Its last line may be the start of a sentence, or a heading.

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use super::headings::LAST_MARKED;
 use super::lines::{self, Line, is_blank};
 use super::lists::{self, Lists, Marker, Style};
 use super::sentences::Splitter;
-use super::{Kind, Layout, Unit, blobs};
+use super::{Kind, Layout, Unit, blobs, titles};
 
 /// A longer opening sentence is not needed to tell what the rest of its item is about.
 const MAX_TOPIC_BYTES: usize = 160;
@@ -168,7 +169,7 @@ impl<'a> Tree<'a> {
     pub fn push_heading(&mut self, bytes: Range<usize>, title: Range<usize>, mut rank: u8) {
         // With nothing between them, a guess at a heading's rank gives way to their order.
         if let Some(open) = self.open.last().filter(|open| Some(open.unit) == self.last_content)
-            && rank > super::headings::LAST_MARKED
+            && rank > LAST_MARKED
             && rank < open.rank
         {
             let top = self.open.pop().expect("just seen");
@@ -181,9 +182,8 @@ impl<'a> Tree<'a> {
         let (start, parent) = (bytes.start, self.heading());
         if let Some(unit) = self.push(bytes, Kind::Heading, parent).filter(|&u| Some(u) != parent) {
             let below = self.open.last().map_or(1, |open| open.level + 1);
-            let level = if rank <= super::headings::LAST_MARKED { rank } else { below };
-            let number = lists::marker(&self.text[title.clone()])
-                .filter(|_| rank > super::headings::LAST_MARKED);
+            let level = if rank <= LAST_MARKED { rank } else { below };
+            let number = lists::marker(&self.text[title.clone()]).filter(|_| rank > LAST_MARKED);
             self.open.push(Open { rank, level, unit, number });
             self.headings.push(Heading { level, start, title });
         }
@@ -208,8 +208,7 @@ impl<'a> Tree<'a> {
             }
             let is_question = lines::is_question(sentence);
             let introduces = start == bytes.end && lines::introduces(sentence.trim_end());
-            let is_title =
-                first.is_none() && start < bytes.end && super::headings::is_run_in(sentence);
+            let is_title = first.is_none() && start < bytes.end && titles::is_run_in(sentence);
             if is_question || introduces || is_title {
                 self.set_leading(unit);
             }

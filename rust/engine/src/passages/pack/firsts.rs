@@ -1,0 +1,43 @@
+//! What each text is owed before the rest is shared out by worth.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::choice::ANSWER_WORDS;
+use super::{FAIR_MATCH, Packer};
+use crate::passages::score::Scores;
+
+impl Packer<'_> {
+    /// Keeps up to half the words for the texts that show nothing yet, and gives their openings.
+    pub(super) fn reserve_openings(&mut self, texts: &[Range<usize>]) -> Vec<(usize, usize)> {
+        let left = (self.ceiling - self.choice.spent as f32).max(0.0);
+        let allowance = (left / (2 * texts.len()) as f32).max(1.0);
+        let mut openings = Vec::with_capacity(texts.len());
+        for (text, places) in texts.iter().enumerate() {
+            let opening = places.clone().find(|&place| self.choice.pieces[place].kind.is_content());
+            if let Some(opening) =
+                opening.filter(|_| !self.choice.chosen[places.clone()].contains(&true))
+            {
+                self.choice.gather(&mut self.group, opening, Some(0.0));
+                self.reserves[text] = self.group.cost.min(allowance);
+                self.reserved += f64::from(self.reserves[text]);
+                openings.push((text, opening));
+            }
+        }
+        openings
+    }
+
+    /// A text that matches nearly as well as any shows its best piece, however low its rank.
+    pub(super) fn take_best_of_each(&mut self, texts: &[Range<usize>]) {
+        let Scores { shares, matches } = self.scores;
+        let key = |&place: &usize| (matches[place].to_bits(), shares[place].to_bits());
+        let mut best: Vec<usize> =
+            texts.iter().filter_map(|places| places.clone().rev().max_by_key(key)).collect();
+        best.sort_by_key(|place| Reverse(key(place)));
+        for place in
+            best.into_iter().take_while(|&place| texts.len() > 1 && matches[place] >= FAIR_MATCH)
+        {
+            self.try_to_take(place, Some(ANSWER_WORDS), self.ceiling / 2.0);
+        }
+    }
+}
