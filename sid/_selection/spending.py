@@ -16,9 +16,9 @@ class Spending(NamedTuple):
 
 
 # In a chain, what is cut is lost.
-CHAIN = Spending(ceiling=12_000, patience=12_200, enough=0.85)
+CHAIN = Spending(ceiling=12_000, patience=13_700, enough=0.93)
 # An agent can read on.
-AGENT = Spending(ceiling=1000, patience=3150, enough=0.5)
+AGENT = Spending(ceiling=1000, patience=4300, enough=0.5)
 
 
 @functools.lru_cache(maxsize=64)

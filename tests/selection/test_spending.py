@@ -36,6 +36,7 @@ def whole(texts):
         "What is this document about?",
         "Give me the key points of the text",
         "Fasse den Bericht zusammen",
+        "Can you explain the report in more detail?",
         "总结一下",
     ],
 )

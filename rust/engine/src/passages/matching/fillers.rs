@@ -44,10 +44,10 @@ pub fn asks_for_number(query: &str) -> bool {
 /// Whether a query, given as the words of it that are not fillers, asks about a text as a whole.
 pub fn asks_for_summary<'a>(query: &str, words: impl Iterator<Item = &'a str>) -> bool {
     const CUES: &str = "summar|overview|tldr|tl;dr|recap|gist|main point|key point|takeaway|about|\
-        translate|zusammen|résum|resum|riass|samenvat|sammanfatt|sammendrag|кратк|резюм";
+        translate|explain|elaborate|more|again|zusammen|résum|resum|riass|samenvat|sammanfatt|sammendrag|кратк|резюм";
     const IN_OTHER_SCRIPTS: [&str; 6] = ["总结", "概括", "摘要", "要約", "요약", "สรุป"];
     const VAGUE: &str = "summa overv tldr tl dr recap gist main key point takea trans give write \
-        provi brief short all every whole above follo docum doc docs repor text artic page pages \
+        expla elabo more again detai say provi brief short all every whole above follo docum doc docs repor text artic page pages \
         paper file files pdf contr meeti conte fasse fass zusam dokum beric résum rappo texte resum \
         infor texto riass testo samen vat samma samme кратк резюм докум текст отчёт стать";
     let query = query.to_lowercase();

@@ -29,12 +29,13 @@ impl<'a> Choice<'a> {
     }
 
     /// Fills `group` with a piece and what governs it, less what is shown already. Given
-    /// `following`, a piece that leads also brings the next, and up to that many words.
+    /// `following`, a piece that leads, or says too little, also brings the next, and up to that many words.
     pub fn gather(&self, group: &mut Group, place: usize, following: Option<f32>) {
         group.places.clear();
         group.cost = 0.0;
         self.add(group, place);
-        if let Some(words) = following.filter(|_| self.pieces[place].leads) {
+        let (piece, is_alone) = (&self.pieces[place], self.shown_neighbours(place) == 0);
+        if let Some(words) = following.filter(|_| piece.leads || is_alone && is_scrap(piece)) {
             self.add_followers(group, place, words);
         }
         group.places.sort_unstable();
@@ -96,6 +97,11 @@ impl<'a> Choice<'a> {
         self.pieces[place].joins_previous.then(|| place - 1)
     }
 
+    pub fn shown_neighbours(&self, place: usize) -> usize {
+        let neighbours = [self.previous(place), self.next(place)];
+        neighbours.into_iter().flatten().filter(|&other| self.chosen[other]).count()
+    }
+
     /// The pieces from `place` to the nearest chosen one in a direction, if they cost less than
     /// the element that they would save.
     pub fn short_gap(
@@ -113,4 +119,9 @@ impl<'a> Choice<'a> {
         }
         Some(place.min(at) + 1..place.max(at))
     }
+}
+
+/// A word or two of prose, such as a menu's, would be an element that says nothing.
+fn is_scrap(piece: &Piece) -> bool {
+    piece.kind == Kind::Sentence && piece.cost < LEAST_ANSWER_WORDS
 }

@@ -93,7 +93,7 @@ impl Packer<'_> {
             // The last few words of a budget are not worth an element that matches nothing.
             let is_scrap = least_worth > 0.0
                 && self.scores.matches[place] == 0.0
-                && self.shown_neighbours(place) == 0;
+                && self.choice.shown_neighbours(place) == 0;
             if self.choice.chosen[place] || is_scrap {
                 continue;
             }
@@ -113,13 +113,8 @@ impl Packer<'_> {
         }
     }
 
-    fn shown_neighbours(&self, place: usize) -> usize {
-        let neighbours = [self.choice.previous(place), self.choice.next(place)];
-        neighbours.into_iter().flatten().filter(|&other| self.choice.chosen[other]).count()
-    }
-
     fn offer(&self, place: usize) -> Offer {
-        let new_elements = 1.0 - self.shown_neighbours(place) as f32;
+        let new_elements = 1.0 - self.choice.shown_neighbours(place) as f32;
         let worth = worth(self.scores.shares[place], self.choice.pieces[place].cost, new_elements);
         Offer::new(worth, place)
     }
@@ -129,13 +124,12 @@ impl Packer<'_> {
         worth(share, self.group.cost, self.choice.new_elements(&self.group))
     }
 
-    /// Takes a piece that leads with less of what follows it. A heading is never taken alone.
+    /// Takes a piece with less of what follows it. A heading is never taken alone.
     fn take_less(&mut self, place: usize) -> bool {
         let piece = &self.choice.pieces[place];
         let may_be_alone = piece.kind != Kind::Heading && self.scores.matches[place] >= FAIR_MATCH;
-        piece.leads
-            && (self.try_to_take(place, Some(0.0), self.ceiling)
-                || may_be_alone && self.try_to_take(place, None, self.ceiling))
+        piece.leads && self.try_to_take(place, Some(0.0), self.ceiling)
+            || may_be_alone && self.try_to_take(place, None, self.ceiling)
     }
 
     fn try_to_take(&mut self, place: usize, following: Option<f32>, limit: f32) -> bool {

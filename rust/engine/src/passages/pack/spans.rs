@@ -29,7 +29,7 @@ pub fn spans(pieces: &Pieces, text: usize, chosen: &[bool], spare_words: f32) ->
     }
     if let Some(opening) = pieces.all[places].iter().find(|piece| piece.kind.is_content())
         && ranges.is_empty()
-        && !matches!(opening.kind, Kind::Record | Kind::Code)
+        && opening.kind != Kind::Record
     {
         ranges.push(clauses::first(meter, opening.range(), spare_words));
     }

@@ -1,9 +1,9 @@
 //! When to stop spending.
 
 // The sizes, in words, for which patience is stated.
-const USUAL_SEARCH: f32 = 2500.0;
+const USUAL_SEARCH: f32 = 3500.0;
 const LONGEST_CHUNK: f32 = 800.0;
-/// Cutting a search of under half the usual size to fewer words saves too little for the risk.
+/// Cutting a search of under a third of the usual size to fewer words saves too little for the risk.
 const LEAST_WORDS: f32 = 300.0;
 
 /// Words are shown until the next are unlikely and enough is shown, or else to the ceiling.
@@ -25,12 +25,12 @@ pub struct Stop {
 impl Spending {
     pub(super) fn stop(self, words: f32, texts: usize) -> Stop {
         // With few words in all, each has a larger share, though it is no likelier to matter.
-        let for_small = (words / USUAL_SEARCH).min(1.0).powf(0.3);
+        let for_small = (words / USUAL_SEARCH).min(1.0).sqrt();
         // Less of a whole page bears on a query than of a chunk that was picked for it.
-        let for_pages = (LONGEST_CHUNK * texts as f32 / words).clamp(0.3, 1.0).powf(0.45);
+        let for_pages = (LONGEST_CHUNK * texts as f32 / words).clamp(0.35, 1.0);
         Stop {
             least_worth: 1.0 / (self.patience * for_small * for_pages),
-            least_words: if words < USUAL_SEARCH / 2.0 { LEAST_WORDS.into() } else { 0.0 },
+            least_words: if words < USUAL_SEARCH / 3.0 { LEAST_WORDS.into() } else { 0.0 },
             enough: self.enough.into(),
         }
     }
