@@ -26,6 +26,14 @@ def callers_loop() -> asyncio.AbstractEventLoop | None:
     return _CALLERS_LOOP.get()
 
 
+def is_on_a_loop() -> bool:
+    """Whether blocking here would block an event loop."""
+    try:
+        return asyncio.get_running_loop().is_running()
+    except RuntimeError:
+        return False
+
+
 def run_on(loop: asyncio.AbstractEventLoop, coroutine: Coroutine[Any, Any, _T]) -> _T:
     # The coroutine inherits this context, and must not take itself for work off the loop.
     context = contextvars.copy_context()

@@ -1,7 +1,7 @@
 """What an adapter for a framework is built from. Applications need none of it."""
 
 from sid._checks import check_count
-from sid._citations import Given, cite_views, split_view
+from sid._citations import Given, cite_views, id_mentions, split_view
 from sid._conversation.chains import replacements, views_for_chain
 from sid._conversation.exchange import Exchange
 from sid._conversation.history import History
@@ -27,7 +27,7 @@ from sid._presenting.presenter import Presenter
 from sid._providers import should_mask
 from sid._report import Transcript
 from sid._spans import Span
-from sid._threads import callers_loop, in_thread, run_on
+from sid._threads import callers_loop, in_thread, is_on_a_loop, run_on
 
 __all__ = [
     "RECENT",
@@ -50,7 +50,9 @@ __all__ = [
     "check_distinct",
     "cite_views",
     "define_tools",
+    "id_mentions",
     "in_thread",
+    "is_on_a_loop",
     "is_worth_views",
     "joined",
     "name_clash",

@@ -1,4 +1,4 @@
-"""One call inside a graph: which conversation it belongs to, and how it writes to its state."""
+"""One call inside a graph, and the conversation that it belongs to."""
 
 import logging
 import threading
@@ -11,15 +11,15 @@ from langchain_core.runnables import RunnableConfig, ensure_config
 from langgraph.runtime import Runtime
 from langgraph.store.base import BaseStore
 
-from sid.adapters import RECENT, Attached, Result
-from sid.stores import TEXT_FIELD, Store
+from sid.adapters import RECENT, Attached
+from sid.stores import Store
 from sid_langchain import _compat, _entries, _keys
 from sid_langchain._entries import Entry
-from sid_langchain._session import Run, Session, summed
+from sid_langchain._keys import Checkpointer
+from sid_langchain._session import Run, Session
 from sid_langchain._state import CHANNEL, messages_of, values_of
 
 _log = logging.getLogger("sid")
-_LONG_CHARS = 20_000
 
 
 class _Opening:
@@ -59,7 +59,7 @@ class Call:
         self.config = config
         self._runtime = runtime
         info = runtime.execution_info
-        self._task = info.checkpoint_ns if info else ""
+        self.task = info.checkpoint_ns if info else ""
         self.thread = thread_in(config) or _thread_name(info.thread_id if info else None)
         if state is None:
             names = ("messages", CHANNEL)
@@ -71,7 +71,7 @@ class Call:
         # Whether the graph is an agent with our middleware, and whether it is the outermost.
         self.is_agent = self._log is not None
         self._is_top_level = _compat.is_top_level(runtime)
-        self._is_top_agent = self.is_agent and self._is_top_level
+        self.is_top_agent = self.is_agent and self._is_top_level
 
     @classmethod
     def within(cls, config: RunnableConfig | None, state: Any = None) -> "Call | None":
@@ -84,11 +84,15 @@ class Call:
     def graph_run(self) -> object:
         return _compat.lifetime_of_graph_run(self._runtime)
 
+    @property
+    def checkpointer(self) -> Checkpointer | None:
+        return _compat.checkpointer_in(self.config) if self.thread else None
+
     def open_session(self) -> Session | None:
         """The run's session, if an earlier call has opened it."""
         identity = _compat.run_identity(self._runtime)
         session = _BY_RUN.get((identity, self.thread))
-        if session is None or session.run is None or session.run.identity is not identity:
+        if session is None or session.run.identity is not identity:
             return None
         # A caller may give one `RunControl` to several runs.
         lifetime = session.run.lifetime if self._is_top_level else None
@@ -96,36 +100,43 @@ class Call:
 
     def session(self, store: Store | BaseStore | None = None) -> Session:
         """The conversation's session, brought up to date with this graph's state."""
-        identity = _compat.run_identity(self._runtime)
-        if (session := self.open_session()) is None:
-            with _LOCK:
-                opening = _OPENING.setdefault(identity, _Opening())
-            with opening.lock:
-                session = _BY_RUN[identity, self.thread] = self.open_session() or self._open()
-        run = _run_of(session)
+        session = self.open_session()
+        if session is None or (self.is_top_agent and not session.has_top_agent):
+            session = self._open_once(self._runtime.store if store is None else store)
         if self._is_top_level:
-            run.lifetime = weakref.ref(self.graph_run)
-        if _compat.runtime_in(self.config) and self._is_top_agent:
-            run.is_checkpointed = _compat.checkpointer_in(self.config) is not None
+            session.run.lifetime = weakref.ref(self.graph_run)
+        if _compat.runtime_in(self.config) and self.is_top_agent:
+            session.run.is_checkpointed = self.checkpointer is not None
         # Under an agent of ours, its store is the only one that the next request is sure to have.
-        if store is not None and (self._is_top_agent or not session.has_top_agent):
+        if store is not None and (self.is_top_agent or not session.has_top_agent):
             session.store = store
         _RUNNING.setdefault(self.graph_run, set()).add(session)
-        self._read_state(session, run)
+        self._read_state(session)
         return session
 
-    def _open(self) -> Session:
-        checkpointer = _compat.checkpointer_in(self.config)
+    def _open_once(self, store: Store | BaseStore | None) -> Session:
+        identity = _compat.run_identity(self._runtime)
+        with _LOCK:
+            opening = _OPENING.setdefault(identity, _Opening())
+        with opening.lock:
+            earlier = self.open_session()
+            if earlier and (earlier.has_top_agent or not self.is_top_agent):
+                return earlier
+            session = _BY_RUN[identity, self.thread] = self._open(store, earlier)
+        return session
+
+    def _open(self, store: Store | BaseStore | None, earlier: Session | None) -> Session:
+        """`earlier` is one that a sub-agent opened, before the top agent made any call."""
+        checkpointer, thread = self.checkpointer, _keys.Thread(self.thread, self.messages, store)
         keeper = None
         if self._log and self._is_top_level:
             key = _entries.checked(self._log[0])["key"]
-        elif checkpointer is None or self.thread is None:
-            key = _keys.from_messages(self.messages)
-        elif self._is_top_agent:
-            key = _keys.for_agent(checkpointer, self.thread, self.messages)
+        elif checkpointer is None:
+            key = thread.key_in_messages() or (earlier.key if earlier else _entries.new_key())
+        elif self.is_top_agent:
+            key = earlier.key if earlier else thread.key_for_agent(checkpointer)
         else:
-            key = _keys.kept_beside(checkpointer, self.thread, self.messages)
-            keeper = weakref.ref(checkpointer)
+            key, keeper = thread.key_kept_in(checkpointer), weakref.ref(checkpointer)
         with _LOCK:
             session = BY_KEY.get(key)
             if session is None or not self._may_resume(session, keeper is not None):
@@ -134,86 +145,31 @@ class Call:
                 session = BY_KEY[key] = Session(key, self.thread)
             # Until this run writes, no other may resume from the same state and share with it.
             session.tip = None
-        session.has_top_agent = self._is_top_agent
-        session.store = self._runtime.store
-        session.run = Run(_compat.run_identity(self._runtime), keeper)
+        session.has_top_agent, session.store = self.is_top_agent, store
+        session.run = Run(_compat.run_identity(self._runtime), keeper, len(session.entries))
         session.run.is_checkpointed = True if self._log else None
+        if earlier:
+            self._read_state(session)
+            session.absorb(earlier.entries.values(), are_written=False)
         return session
 
     def _may_resume(self, session: Session, is_key_kept: bool) -> bool:
         """Only if this state goes on from all that the session knows."""
-        if session.thread != self.thread or session.has_top_agent != self._is_top_agent:
+        if session.thread != self.thread or session.has_top_agent != self.is_top_agent:
             return False
         if is_key_kept:
             return True
         entries = (
             reversed(self._log) if self._log else map(_entries.entry_of, reversed(self.messages))
         )
-        is_whole = session.is_written or not session.has_top_agent
+        is_whole = not (session.has_top_agent and session.unwritten())
         return is_whole and any(entry and entry["entry"] == session.tip for entry in entries)
 
-    def _read_state(self, session: Session, run: Run) -> None:
-        if self._log and (graph := _compat.graph_of(self._task)) not in run.graphs_read:
-            session.absorb(self._log, are_written=self._is_top_agent)
-            run.graphs_read.add(graph)
+    def _read_state(self, session: Session) -> None:
+        run = session.run
+        if self._log and self.is_top_agent and not run.has_read_channel:
+            session.absorb(self._log, are_written=True)
+            run.has_read_channel = True
         # With a checkpointer, the channel must have what the messages do, as they may be trimmed.
-        are_written = not session.has_top_agent or (self._is_top_agent and not run.is_checkpointed)
+        are_written = not session.has_top_agent or (self.is_top_agent and not run.is_checkpointed)
         session.catch_up(self.messages, are_written=are_written)
-
-    def record_result(self, session: Session, result: Result) -> Entry:
-        """The entry for the message of a tool's result."""
-        run, ids = _run_of(session), result.ids
-        entry = session.add_entry(result.records, ids=ids)
-        if session.has_top_agent and (run.is_checkpointed or not self._is_top_agent):
-            run.entries_by_task.setdefault(self._task, []).append(entry)
-            return _entries.without_documents(entry)
-        session.absorb([entry], are_written=True)
-        session.tip = entry["entry"]
-        # Any other message may be removed, so this one repeats the documents that are short.
-        long = {r.id for r in result.records if len(r.document[TEXT_FIELD]) > _LONG_CHARS}
-        elsewhere = long & self._ids_of_carried_documents() if long else long
-        documents = session.packed(id_ for id_ in ids if id_ not in elsewhere)
-        return {**entry, "documents": documents} if documents else entry
-
-    def _ids_of_carried_documents(self) -> set[str]:
-        entries = filter(None, map(_entries.entry_of, self.messages))
-        return {data["id"] for entry in entries for data in entry.get("documents", ())}
-
-    def record_views(self, session: Session, result: Result) -> None:
-        """For a post-processor's result, which has no message of its own."""
-        entry = session.add_entry(result.records)
-        _run_of(session).entries_by_task.setdefault(self._task, []).append(entry)
-
-    def has_recorded(self, session: Session) -> bool:
-        return self._task in _run_of(session).entries_by_task
-
-    def record_reply(self, session: Session, prompt: list[str]) -> tuple[Entry, list[Entry]]:
-        """The entry for a model's message, and the entries to write to the channel."""
-        entry = session.add_reply(prompt)
-        is_checkpointed = _run_of(session).is_checkpointed
-        if session.has_top_agent and not self._is_top_agent:
-            return entry, self._own_entries(session)
-        self._own_entries(session)
-        entries = session.take_unwritten()
-        session.tip = entry["entry"]
-        message_entry = summed(entry, entries, with_documents=not is_checkpointed)
-        return message_entry, entries if self._is_top_agent and is_checkpointed is not False else []
-
-    def finish_tool(self, session: Session) -> None:
-        """One write for the whole task: a second would change the shape of streamed updates."""
-        entries = self._own_entries(session)
-        if not (self.is_agent and session.has_top_agent and _run_of(session).is_checkpointed):
-            return
-        # A sub-agent keeps its own as well, for when it is interrupted and resumed elsewhere.
-        if self._is_top_agent and (entries := session.take_unwritten()):
-            session.tip = entries[-1]["entry"]
-        if entries:
-            _compat.write_channel(self.config, CHANNEL, entries)
-
-    def _own_entries(self, session: Session) -> list[Entry]:
-        return _run_of(session).entries_by_task.pop(self._task, [])
-
-
-def _run_of(session: Session) -> Run:
-    assert session.run is not None
-    return session.run

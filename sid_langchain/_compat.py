@@ -57,11 +57,6 @@ def is_top_level(runtime: Runtime[Any]) -> bool:
     return info is not None and _NAMESPACE_SEPARATOR not in info.checkpoint_ns
 
 
-def graph_of(task_namespace: str) -> str:
-    """The namespace of the graph that a task belongs to."""
-    return task_namespace.rpartition(_NAMESPACE_SEPARATOR)[0]
-
-
 def run_identity(runtime: Runtime[Any]) -> object:
     """Shared by a top-level run and every graph under it. It can't be weakly referenced."""
     return runtime.control

@@ -7,12 +7,13 @@ and any `documents` that are stored nowhere else. A reply's adds the ranges newl
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
 from langchain_core.messages import BaseMessage, ToolMessage
 
 from sid import StoreError
+from sid.adapters import viewed_ids
 from sid.stores import (
     TEXT_FIELD,
     Record,
@@ -20,6 +21,7 @@ from sid.stores import (
     decode_record,
     digest,
     inflate,
+    keyed_name,
     reading,
     unpack,
 )
@@ -29,20 +31,38 @@ _M = TypeVar("_M", bound=BaseMessage)
 
 VERSION = 2
 _LABEL = "sid"
-# A key that starts so goes on with the family that format version 1 filed under the thread's id.
-_ADOPTING = "1-"
+# How a key starts if format version 1 wrote the history, and if that also filed its documents in a
+# store, under the thread's id alone. An empty key, for a conversation with no state, means both.
+_VERSION_1, _FILED_BY_VERSION_1 = "1-", "1-filed-"
 
 
-def new_key(*, adopts_version_1: bool = False) -> str:
-    return (_ADOPTING if adopts_version_1 else "") + os.urandom(12).hex()
+def new_key() -> str:
+    return os.urandom(12).hex()
 
 
-def adopts_version_1(key: str) -> bool:
-    return not key or key.startswith(_ADOPTING)
+def key_after_version_1(*, is_filed: bool) -> str:
+    return (_FILED_BY_VERSION_1 if is_filed else _VERSION_1) + new_key()
+
+
+def may_hold_version_1(key: str) -> bool:
+    return not key or key.startswith(_VERSION_1)
+
+
+def family_name(thread: str, key: str) -> str:
+    return thread if not key or key.startswith(_FILED_BY_VERSION_1) else keyed_name(thread, key)
 
 
 def new_entry(key: str, **contents: Any) -> Entry:
     return {_LABEL: VERSION, "key": key, "entry": os.urandom(8).hex(), **contents}
+
+
+def receipt(texts: Iterable[str]) -> list[str]:
+    """Names the texts with views that a hand-built graph's model was given, under `received`."""
+    return [digest(text) for text in texts if viewed_ids(text)]
+
+
+def is_keyless_receipt(entry: Entry) -> bool:
+    return "received" in entry and not entry["key"]
 
 
 def without_documents(entry: Entry) -> Entry:

@@ -1,78 +1,93 @@
 """Finds a conversation's key in its own state, or makes one if continuity can't be shown."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from langchain_core.messages import BaseMessage
-from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.base import BaseCheckpointSaver, Checkpoint, empty_checkpoint
+from langgraph.checkpoint.base import BaseCheckpointSaver, Checkpoint
+from langgraph.store.base import BaseStore
 
-from sid.stores import check_version
-from sid_langchain import _compat, _entries
-from sid_langchain._state import messages_of
+from sid.adapters import id_mentions
+from sid.stores import Family, Store
+from sid_langchain import _compat, _entries, _margins
+from sid_langchain._graph_store import as_store
+from sid_langchain._state import CHANNEL, messages_of
 
 Checkpointer = BaseCheckpointSaver[Any]
-# The checkpoint namespace of a thread in which its key is kept, if its state has no room for it.
-_NAMESPACE = "sid"
-_KEY, _VERSION = "sid_key", "sid_version"
+_KEY = "key"
 
 
 def latest_entry(messages: Sequence[BaseMessage]) -> _entries.Entry | None:
-    return next(filter(None, map(_entries.entry_of, reversed(messages))), None)
+    entries = filter(None, map(_entries.entry_of, reversed(messages)))
+    return next((entry for entry in entries if not _entries.is_keyless_receipt(entry)), None)
 
 
-def from_messages(messages: Sequence[BaseMessage]) -> str:
-    """For a history that the caller passes back."""
-    entry = latest_entry(messages)
-    if entry is None:
-        return _entries.new_key()
-    return entry["key"] or _entries.new_key(adopts_version_1=True)
+class Thread(NamedTuple):
+    """A thread whose key this run does not know yet."""
 
+    name: str | None
+    messages: Sequence[BaseMessage]
+    store: Store | BaseStore | None
 
-def for_agent(checkpointer: Checkpointer, thread: str, messages: Sequence[BaseMessage]) -> str:
-    """For a thread of `create_agent` whose channel is empty."""
-    if _entries.is_version_1(entry := latest_entry(messages)):
-        return _entries.new_key(adopts_version_1=True)
-    checkpoint = _latest(checkpointer, thread) if len(messages) > 1 else None
-    if checkpoint is None or not _compat.has_called_model(checkpoint):
-        # Whatever history it has was given to it, perhaps from another conversation.
-        return _entries.new_key()
-    return entry["key"] if entry and entry["key"] else _entries.new_key(adopts_version_1=True)
+    def key_in_messages(self) -> str | None:
+        """For a history that the caller passes back."""
+        entry = latest_entry(self.messages)
+        return entry["key"] or self._key_after_version_1() if entry else None
 
+    def key_for_agent(self, checkpointer: Checkpointer) -> str:
+        """For a thread of `create_agent` whose channel is empty."""
+        if _entries.is_version_1(latest_entry(self.messages)):
+            return self._key_after_version_1()
+        checkpoint = _latest(checkpointer, self.name) if len(self.messages) > 1 else None
+        if checkpoint is None or not _compat.has_called_model(checkpoint):
+            # Whatever history it has was given to it, perhaps from another conversation.
+            return _entries.new_key()
+        return self.key_in_messages() or self._key_after_version_1()
 
-def kept_beside(checkpointer: Checkpointer, thread: str, messages: Sequence[BaseMessage]) -> str:
-    """For any other graph, an empty checkpoint holds the key. It goes with `delete_thread`."""
-    if key := kept_key(checkpointer, thread):
+    def key_kept_in(self, checkpointer: Checkpointer) -> str:
+        """Any other graph's state has no room for the key, so it is kept beside that."""
+        assert self.name is not None
+        if not (key := kept_key(checkpointer, self.name)):
+            checkpoint = _latest(checkpointer, self.name)
+            earlier = messages_of(checkpoint["channel_values"] if checkpoint else None)
+            thread = self._replace(messages=earlier or self.messages)
+            if checkpoint and CHANNEL in checkpoint["channel_versions"]:
+                # This is a sub-agent, and its agent has yet to make a call of its own in this run.
+                return thread.key_for_agent(checkpointer)
+            is_older = thread._was_written_by_version_1() or self._was_written_by_version_1()
+            key = self._key_after_version_1() if is_older else _entries.new_key()
+            _margins.write(checkpointer, self.name, _KEY, key)
         return key
-    earlier = [*_latest_messages(checkpointer, thread), *messages]
-    is_version_1 = any(_entries.is_version_1(_entries.entry_of(each)) for each in earlier)
-    key = _entries.new_key(adopts_version_1=is_version_1)
-    metadata: Any = {"source": "update", "step": -1, "parents": {}, _KEY: key}
-    metadata[_VERSION] = _entries.VERSION
-    checkpointer.put(_config(thread, _NAMESPACE), empty_checkpoint(), metadata, {})
-    return key
+
+    def _was_written_by_version_1(self) -> bool:
+        if any(_entries.is_version_1(_entries.entry_of(message)) for message in self.messages):
+            return True
+        # A supervisor has only its workers' references.
+        said = "\n".join(message.text for message in self.messages if message.type != "human")
+        family = self._filed_by_version_1()
+        return bool(family and family.find(id_mentions(said, family.id_stream)))
+
+    def _key_after_version_1(self) -> str:
+        family = self._filed_by_version_1()
+        return _entries.key_after_version_1(is_filed=bool(family and not family.is_empty()))
+
+    def _filed_by_version_1(self) -> Family | None:
+        if self.name is None or self.store is None:
+            return None
+        return as_store(self.store).family(self.name)
 
 
 def kept_key(checkpointer: Checkpointer, thread: str) -> str | None:
-    if (kept := checkpointer.get_tuple(_config(thread, _NAMESPACE))) is None:
-        return None
-    check_version(kept.metadata.get(_VERSION), _entries.VERSION, "this thread's key")
-    return str(kept.metadata.get(_KEY))
+    key: str | None = _margins.read(checkpointer, thread, _KEY)
+    return key
 
 
-def has_message(checkpointer: Checkpointer, thread: str, message: BaseMessage) -> bool:
-    ids = (each.id for each in _latest_messages(checkpointer, thread))
-    return message.id is not None and message.id in ids
-
-
-def _latest_messages(checkpointer: Checkpointer, thread: str) -> list[BaseMessage]:
+def ends_with(checkpointer: Checkpointer, thread: str, messages: Sequence[BaseMessage]) -> bool:
+    """Whether the last of these messages is one of the thread's own."""
     checkpoint = _latest(checkpointer, thread)
-    return messages_of(checkpoint["channel_values"] if checkpoint else None)
+    ids = {own.id for own in messages_of(checkpoint["channel_values"] if checkpoint else None)}
+    return any(message.id and message.id in ids for message in messages[-1:])
 
 
-def _latest(checkpointer: Checkpointer, thread: str) -> Checkpoint | None:
-    return checkpointer.get(_config(thread, ""))
-
-
-def _config(thread: str, namespace: str) -> RunnableConfig:
-    return {"configurable": {"thread_id": thread, "checkpoint_ns": namespace}}
+def _latest(checkpointer: Checkpointer, thread: str | None) -> Checkpoint | None:
+    return checkpointer.get({"configurable": {"thread_id": thread, "checkpoint_ns": ""}})

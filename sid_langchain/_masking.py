@@ -14,7 +14,7 @@ from sid_langchain._prompt import (
     messages_in,
     strip_bookkeeping,
 )
-from sid_langchain._sent import note_sent
+from sid_langchain._sent import Sent, note_sent
 from sid_langchain._wrapper import Masker
 
 
@@ -27,7 +27,7 @@ def _mask_for_an_unseen_model(model_input: Any, config: RunnableConfig) -> Any:
     if reply is None or Masker(None, ()).masks(mask_seen, reply.response_metadata):
         mask_messages(messages, prompt)
     strip_bookkeeping(messages)
-    note_sent(prompt.texts, config)
+    note_sent(Sent(prompt.texts, [], config))
     return in_form_of(model_input, messages)
 
 

@@ -24,7 +24,7 @@ from langgraph.types import Command
 from sid import Selector
 from sid.adapters import Presenter, SearchCall, define_tools, in_thread, name_clash
 from sid.stores import Store
-from sid_langchain import _entries
+from sid_langchain import _entries, _recording
 from sid_langchain._calls import Call
 from sid_langchain._model import MaskingRequest
 from sid_langchain._prompt import Prompt
@@ -186,7 +186,7 @@ class SidMiddleware(Questions, AgentMiddleware[SidState, Any, Any]):
     def _after_model(
         self, call: Call, session: Session, request: MaskingRequest, response: ModelResponse[Any]
     ) -> _Response:
-        entry, for_channel = call.record_reply(session, request.sent_texts())
+        entry, for_channel = _recording.record_reply(call, session, request.sent_texts())
         messages = list(response.result)
         if messages:
             messages[0] = _entries.carrying(messages[0], entry)
@@ -200,19 +200,32 @@ class SidMiddleware(Questions, AgentMiddleware[SidState, Any, Any]):
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[..., Any]) -> Any:
         if (call := Call.within(request.runtime.config, request.state)) is None:
             return handler(request)
-        # A run that resumes after an interrupt may call a sub-agent before it calls the model.
-        session, watcher = self._sessions.of_call(call), Watcher()
-        with self._watching(request, watcher) as watched:
-            result = handler(watched)
+        session, watcher = self._before_tool(call), Watcher()
+        try:
+            with self._watching(request, watcher) as watched:
+                result = handler(watched)
+        except Exception:
+            _recording.set_aside(call, session)
+            raise
         return self._after_tool(request, call, session, watcher, result)
 
     async def awrap_tool_call(self, request: ToolCallRequest, handler: Callable[..., Any]) -> Any:
         if (call := Call.within(request.runtime.config, request.state)) is None:
             return await handler(request)
-        session, watcher = await in_thread(self._sessions.of_call, call), Watcher()
-        with self._watching(request, watcher) as watched:
-            result = await handler(watched)
+        session, watcher = await in_thread(self._before_tool, call), Watcher()
+        try:
+            with self._watching(request, watcher) as watched:
+                result = await handler(watched)
+        except Exception:
+            await in_thread(_recording.set_aside, call, session)
+            raise
         return await in_thread(self._after_tool, request, call, session, watcher, result)
+
+    def _before_tool(self, call: Call) -> Session:
+        # A run that resumes after an interrupt may call a sub-agent before it calls the model.
+        session = self._sessions.of_call(call)
+        _recording.take_up(call, session)
+        return session
 
     def _watching(
         self, request: ToolCallRequest, watcher: Watcher
@@ -228,6 +241,6 @@ class SidMiddleware(Questions, AgentMiddleware[SidState, Any, Any]):
                 request, call, session, self._presenter, self._wrapped[name], watcher
             )
             result = wrapped.with_views(result)
-        call.finish_tool(session)
+        _recording.finish_tool(call, session)
         session.keep()
         return result

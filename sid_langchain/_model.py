@@ -47,7 +47,7 @@ class MaskingRequest(ModelRequest[Any]):
     @classmethod
     def of(cls, request: ModelRequest[Any], mask: bool | None) -> "MaskingRequest":
         sent: list[list[str]] = [[]]
-        masker = Masker(mask, (lambda texts, _: sent.append(texts),))
+        masker = Masker(mask, (lambda prompt: sent.append(prompt.texts),))
         if isinstance(request, MaskingRequest):
             masker = masker.around(request.masker)
         fields = {field.name: getattr(request, field.name) for field in dataclasses.fields(request)}

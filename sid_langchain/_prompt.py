@@ -1,5 +1,6 @@
 """The texts of a list of messages, and copies of those messages with repeats masked."""
 
+from bisect import bisect_left
 from collections.abc import Container, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -128,3 +129,8 @@ def strip_bookkeeping(messages: list[BaseMessage]) -> None:
         if not _BOOKKEEPING.isdisjoint(metadata):
             rest = {key: value for key, value in metadata.items() if key not in _BOOKKEEPING}
             messages[index] = with_field(message, "response_metadata", rest)
+
+
+def texts_since_last_reply(messages: Sequence[BaseMessage], prompt: Prompt) -> list[str]:
+    replies = (at for at in reversed(range(len(messages))) if messages[at].type in REPLY_TYPES)
+    return prompt.texts[bisect_left(prompt.places, (next(replies, 0), 0)) :]

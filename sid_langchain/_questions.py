@@ -13,7 +13,7 @@ from sid import Citation, DocumentCache, Report
 from sid.adapters import Presenter, Transcript, in_thread
 from sid_langchain._citations import answer_of
 from sid_langchain._documents import to_document
-from sid_langchain._entries import entry_of
+from sid_langchain._entries import entry_of, receipt
 from sid_langchain._prompt import Prompt, texts_of
 from sid_langchain._sessions import Sessions
 from sid_langchain._state import messages_of
@@ -55,7 +55,7 @@ class Questions:
             _last_answer(values, messages) if text is None else answer_of(text),
             to_document,
             shown=session.shown(),
-            sent=[*_answered_unwatched(messages), *in_flight],
+            sent=[*_sent_in_hand_built_graph(messages), *in_flight],
             context=[*Prompt.of(messages).texts, *in_flight],
         )
 
@@ -144,17 +144,18 @@ def _last_answer(values: Mapping[str, Any], messages: Sequence[BaseMessage]) -> 
     return "" if reply is None else answer_of(reply)
 
 
-def _answered_unwatched(messages: Sequence[BaseMessage]) -> list[str]:
-    """The texts that lie between replies which no middleware saw made, as in a hand-built graph."""
-    answered: list[str] = []
+def _sent_in_hand_built_graph(messages: Sequence[BaseMessage]) -> list[str]:
+    """The texts that a reply has a receipt for, or that lie between replies which say nothing."""
+    sent: list[str] = []
     waiting: list[str] = []
     was_watched = False
     for message in messages:
         if not isinstance(message, AIMessage):
             waiting += (text for _, text in texts_of(message))
             continue
-        is_watched = entry_of(message) is not None
-        if not (is_watched or was_watched):
-            answered += waiting
-        waiting, was_watched = [], is_watched
-    return answered
+        if (entry := entry_of(message)) is None:
+            sent += () if was_watched else waiting
+        elif received := entry.get("received"):
+            sent += (text for text in waiting if set(receipt([text])) & set(received))
+        waiting, was_watched = [], entry is not None
+    return sent

@@ -18,6 +18,7 @@ from pydantic import BaseModel, ConfigDict, PositiveInt, model_validator
 from sid import DocumentCache, Selector
 from sid.adapters import Presenter, SearchCall, in_thread, replacements, views_for_chain
 from sid_langchain._documents import to_hits
+from sid_langchain._recording import record_views
 from sid_langchain._sent import call_in_agent
 from sid_langchain._traces import report_savings
 
@@ -56,7 +57,7 @@ class _Options(BaseModel):
         if self.cache is None and (call := call_in_agent(config)):
             session = call.session()
             result = session.exchange(presenter).search(SearchCall(query), hits)
-            call.record_views(session, result)
+            record_views(call, session, result)
             session.keep()
         else:
             result = views_for_chain(query, hits, presenter, self.cache)

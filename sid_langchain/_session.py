@@ -12,7 +12,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.store.base import BaseStore
 
 from sid.adapters import RECENT, Exchange, History, Presenter, Shown, joined
-from sid.stores import Family, LayeredFamily, Record, RestoredFamily, Store, keyed_name, pack
+from sid.stores import Family, LayeredFamily, Record, RestoredFamily, Store, pack
 from sid_langchain import _entries
 from sid_langchain._entries import Entry
 from sid_langchain._graph_store import as_store
@@ -27,15 +27,19 @@ _NO_OPTIONS = Presenter()
 class Run:
     """One top-level run of a graph, with every graph under it."""
 
-    identity: object
+    identity: object = None
     # Where the key is kept, if the outermost graph's state has no room for it.
     key_keeper: weakref.ref[BaseCheckpointSaver[Any]] | None = None
+    # How many entries the session had from earlier runs.
+    earlier_entries: int = 0
     # Set once the outermost graph has been seen. It is dead when the run has ended.
     lifetime: weakref.ref[object] | None = None
     # `None` if it can't be told, as in async code on Python 3.10.
     is_checkpointed: bool | None = None
-    graphs_read: set[str] = field(default_factory=set)
-    entries_by_task: dict[str, list[Entry]] = field(default_factory=dict)
+    has_read_channel: bool = False
+    has_called_model: bool = False
+    tasks_with_views: set[str] = field(default_factory=set)
+    entries_taken_by_task: dict[str, list[Entry]] = field(default_factory=dict)
 
 
 class Session:
@@ -50,7 +54,7 @@ class Session:
         self.tip: str | None = None
         # Whether the outermost graph is an agent with our middleware, which records everything.
         self.has_top_agent = False
-        self.run: Run | None = None
+        self.run = Run()
         self.held = RestoredFamily()
         self.history = History()
         self._unwritten: dict[str, Entry] = {}
@@ -71,12 +75,11 @@ class Session:
 
     def exchange(self, presenter: Presenter = _NO_OPTIONS) -> Exchange:
         family: Family = self.held
-        is_adopting = _entries.adopts_version_1(self.key)
         if self.thread and (store := self.store) is not None:
-            name = self.thread if is_adopting else keyed_name(self.thread, self.key)
+            name = _entries.family_name(self.thread, self.key)
             family = as_store(store).family(name)
             family = family if self.held.is_empty() else LayeredFamily(self.held, family)
-        family.may_hold_version_1 = is_adopting
+        family.may_hold_version_1 = _entries.may_hold_version_1(self.key)
         return Exchange(family, self.history, presenter)
 
     def keep(self) -> None:
@@ -105,7 +108,7 @@ class Session:
         with self.lock:
             for index, (message, entry) in reversed(list(enumerate(new))):
                 texts += (text for _, text in texts_of(message))
-                if entry is None:
+                if entry is None or _entries.is_keyless_receipt(entry):
                     continue
                 if "shown" in entry:
                     answered = len(texts)
@@ -132,20 +135,20 @@ class Session:
         with self.lock:
             new = self.held.find([record.id for record in records if record.id not in self._packed])
             # Messages that stay in memory share a plain text with the family, at no cost.
-            deflate = self.run is None or self.run.is_checkpointed is not False
+            deflate = self.run.is_checkpointed is not False
             packed = [pack(record, deflate=deflate) for record in new.values()]
             documents = {"documents": packed} if packed else {}
             self._add(entry := _entries.new_entry(self.key, **contents, **documents))
         return entry
 
-    def add_reply(self, prompt: Iterable[str]) -> Entry:
+    def add_reply(self, prompt: Iterable[str], **contents: Any) -> Entry:
         """The entry for a model's reply to this prompt."""
         exchange = self.exchange()
         shown = exchange.newly_sent(prompt)
         if not self.has_top_agent:
             # No state that we can write to will hear from every agent.
             exchange.family.note_shown(shown)
-        return self.add_entry(shown=_as_json(shown))
+        return self.add_entry(shown=_as_json(shown), **contents)
 
     def _add(self, entry: Entry) -> None:
         self.entries[entry["entry"]] = self._unwritten[entry["entry"]] = entry
@@ -157,15 +160,18 @@ class Session:
     def packed(self, ids: Iterable[str]) -> list[dict[str, Any]]:
         return [self._packed[id_] for id_ in ids if id_ in self._packed]
 
-    def take_unwritten(self) -> list[Entry]:
-        """The entries that the outermost graph's state lacks, which the caller now gives it."""
+    def unwritten(self) -> list[Entry]:
+        """The entries that the outermost graph's state lacks."""
         with self.lock:
-            entries, self._unwritten = list(self._unwritten.values()), {}
-        return entries
+            return list(self._unwritten.values())
 
-    @property
-    def is_written(self) -> bool:
-        return not self._unwritten
+    def take_unwritten(self, task: str) -> list[Entry]:
+        """The same, for a task to write. If it is tried again, its earlier try may not have."""
+        with self.lock:
+            entries = self.run.entries_taken_by_task.setdefault(task, [])
+            entries += self._unwritten.values()
+            self._unwritten = {}
+            return list(entries)
 
     @contextlib.contextmanager
     def in_flight(self, prompt: Callable[[], list[str]]) -> Iterator[None]:

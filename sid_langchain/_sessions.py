@@ -54,12 +54,12 @@ class Sessions:
         self, state: Any, config: RunnableConfig | None, store: BaseStore | None
     ) -> tuple[Session, Mapping[str, Any]]:
         """The conversation as far as `state` goes, and that state's values."""
-        config, key = ensure_config(config), ""
+        config, key = ensure_config(config), None
         thread = thread_in(config)
         if isinstance(graph := state, Pregel):
             state, store = graph.get_state(config), graph.store if store is None else store
             if thread and isinstance(graph.checkpointer, BaseCheckpointSaver):
-                key = _keys.kept_key(graph.checkpointer, thread) or ""
+                key = _keys.kept_key(graph.checkpointer, thread)
         values = values_of(state)
         call = Call.within(config)
         if call and (running := call.open_session()):
@@ -71,7 +71,9 @@ class Sessions:
             session = self._as_far_as(last, cached, thread, log, messages)
         else:
             cached = self._running(thread) if state is None else None
-            cached = cached or self._direct(thread) or _with_kept_key(thread, messages)
+            cached = cached or self._direct(thread) or self._unlabelled(thread, values)
+            # A history without entries may be version 1's. No history at all is nobody's.
+            key = key or ("" if messages else _entries.new_key())
             session = cached or self._rebuilt(key, thread, [], messages)
         stores = (self._store, store, cached.store if cached else None, _graph_store(config))
         session.store = next((each for each in stores if each is not None), None)
@@ -79,12 +81,27 @@ class Sessions:
 
     def _running(self, thread: str | None) -> Session | None:
         session = self._latest.get(thread or "")
-        lifetime = session.run.lifetime if session and session.run else None
+        lifetime = session.run.lifetime if session else None
         return session if lifetime and lifetime() else None
 
     def _direct(self, thread: str | None) -> Session | None:
         session = self._latest.get(thread or "")
-        return session if session and session.run is None else None
+        return session if session and not session.key else None
+
+    def _unlabelled(self, thread: str | None, values: Mapping[str, Any]) -> Session | None:
+        """For a hand-built graph whose state has no entry, as when only sub-agents searched."""
+        if not (thread and values):
+            return None
+        latest, messages = self._latest.get(thread), messages_of(values)
+        for session in _cached_for(thread):
+            keeper = session.run.key_keeper
+            if keeper is None and session is latest and not session.has_top_agent:
+                return session
+            if keeper and (saver := keeper()) and _keys.kept_key(saver, thread) == session.key:
+                is_ours = session is latest or _keys.ends_with(saver, thread, messages)
+                if is_ours:
+                    return session
+        return None
 
     def _cached(
         self, last: Entry, messages: Sequence[BaseMessage], thread: str | None
@@ -107,10 +124,12 @@ class Sessions:
             return self._rebuilt(last["key"], thread, log, messages)
         with cached.lock:
             ids = list(cached.entries)
-            if ids[-1] == last["entry"] or not cached.has_top_agent:
+            count = ids.index(last["entry"]) + 1
+            # In a hand-built graph, the entries that follow in the same run are its sub-agents'.
+            is_same_run = cached.run.key_keeper or count > cached.run.earlier_entries
+            if count == len(ids) or (is_same_run and not cached.has_top_agent):
                 return cached
-            earlier = itertools.islice(cached.entries.values(), ids.index(last["entry"]) + 1)
-            log = log or list(earlier)
+            log = log or list(itertools.islice(cached.entries.values(), count))
         return self._rebuilt(last["key"], cached.thread, log, messages)
 
     def _rebuilt(
@@ -136,17 +155,6 @@ class Sessions:
 def _cached_for(thread: str) -> list[Session]:
     sessions = (reference() for reference in BY_KEY.valuerefs())
     return [session for session in sessions if session and session.thread == thread]
-
-
-def _with_kept_key(thread: str | None, messages: Sequence[BaseMessage]) -> Session | None:
-    """For a graph whose messages carry no entry, as when only its sub-agents have searched."""
-    for session in _cached_for(thread) if thread and messages else ():
-        keeper = session.run.key_keeper if session.run else None
-        if thread and keeper and (checkpointer := keeper()) is not None:
-            is_current = _keys.kept_key(checkpointer, thread) == session.key
-            if is_current and _keys.has_message(checkpointer, thread, messages[-1]):
-                return session
-    return None
 
 
 def _graph_store(config: RunnableConfig | None) -> BaseStore | None:

@@ -1,5 +1,6 @@
 """A graph's state: its messages, and the private channel that holds a thread's entries."""
 
+import contextlib
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
@@ -10,12 +11,15 @@ from langgraph.channels.delta import DeltaChannel
 from langgraph.types import GraphOutput, StateSnapshot
 
 CHANNEL = "sid_entries"
-# A snapshot stores every document again, whereas a long gap makes each run replay more writes.
-_WRITES_BETWEEN_SNAPSHOTS = 2000
+# Each run reads every checkpoint since the last snapshot, which copies the channel. At three writes
+# a turn, this keeps both small beside what the messages themselves cost.
+_WRITES_BETWEEN_SNAPSHOTS = 30
 
 
 def _append(log: list[Any], writes: Sequence[list[Any]]) -> list[Any]:
-    return [*log, *(entry for write in writes for entry in write)]
+    """A retried node, or a state that is written back whole, repeats entries."""
+    entries = [*log, *(entry for write in writes for entry in write)]
+    return list({entry.get("entry"): entry for entry in entries}.values())
 
 
 class SidState(AgentState[Any], total=False):
@@ -32,15 +36,16 @@ def values_of(state: Any) -> Mapping[str, Any]:
         state = state.values
     elif isinstance(state, GraphOutput):
         state = state.value
-    if state is None or isinstance(state, (list, tuple)):
-        return {"messages": state or []}
-    return state if isinstance(state, Mapping) else vars(state)
+    if isinstance(state, (list, tuple)):
+        return {"messages": state} if state else {}
+    return state if isinstance(state, Mapping) else getattr(state, "__dict__", {})
 
 
 def messages_of(state: Any) -> list[BaseMessage]:
     values = values_of(state)
     if "messages" in values:
-        return convert_to_messages(values["messages"])
-    # A graph may keep them under another key.
+        with contextlib.suppress(KeyError, NotImplementedError, TypeError, ValueError):
+            return convert_to_messages(values["messages"])
+    # A graph may keep them under another key, or keep something else under that one.
     lists = (value for value in values.values() if isinstance(value, list))
     return [item for items in lists for item in items if isinstance(item, BaseMessage)]

@@ -17,6 +17,7 @@ from sid.adapters import Exchange, Presenter, Result, SearchCall, Tool, argument
 from sid_langchain._calls import Call
 from sid_langchain._documents import to_hits
 from sid_langchain._entries import Entry
+from sid_langchain._recording import record_result
 from sid_langchain._retrievers import SidRetriever
 from sid_langchain._sessions import Sessions
 from sid_langchain._traces import report_savings
@@ -118,7 +119,7 @@ class Toolkit:
         session = self._sessions.of_call(call) if call else self._sessions.without_graph(config)
         result: Result = _as_tool_error(act, exchange := session.exchange(self._presenter))
         if call:
-            entry = call.record_result(session, result)
+            entry = record_result(call, session, result)
         else:
             # Nothing will say what reached a model, so a result counts once it is handed over.
             exchange.family.note_shown(result.shown)

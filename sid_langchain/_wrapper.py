@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from langchain_core.caches import BaseCache
 from langchain_core.globals import get_llm_cache
+from langchain_core.messages import AIMessage
 from langchain_core.runnables import (
     Runnable,
     RunnableBinding,
@@ -16,15 +17,24 @@ from langchain_core.runnables import (
 )
 
 from sid.adapters import in_thread, should_mask
-from sid_langchain._prompt import Prompt, in_form_of, mask_messages, messages_in, strip_bookkeeping
+from sid_langchain._entries import Entry, carrying
+from sid_langchain._prompt import (
+    Prompt,
+    in_form_of,
+    mask_messages,
+    messages_in,
+    strip_bookkeeping,
+    texts_since_last_reply,
+)
 from sid_langchain._runnables import configured, is_configurable, is_model, with_parts
+from sid_langchain._sent import Sent
 from sid_langchain._unsent import unsent_by
 
 
 class Masker(NamedTuple):
     mask: bool | None
-    # Each is given the texts, before masking, of every prompt that a model has accepted.
-    listeners: tuple[Callable[[list[str], RunnableConfig], None], ...]
+    # Each is told of every prompt that a model has accepted, and may give an entry for the reply.
+    listeners: tuple[Callable[[Sent], Entry | None], ...]
     # What has been bound to the model, which may keep it out of sight.
     settings: Mapping[str, Any] = {}
 
@@ -65,7 +75,8 @@ class _Call(NamedTuple):
     runnable: Any
     input: Any
     config: RunnableConfig
-    accepted: Callable[[], None] = lambda: None
+    # Takes the reply, or its first chunk, and gives the one to pass on.
+    accepted: Callable[[Any], Any] = lambda reply: reply
 
 
 @Runnable.register
@@ -124,49 +135,45 @@ class MaskingModel:
         if _may_cache_replies(model):
             strip_bookkeeping(messages)
 
-        def accepted() -> None:
-            for listener in masker.listeners:
-                listener(prompt.texts, config)
+        def accepted(reply: Any) -> Any:
+            sent = Sent(prompt.texts, texts_since_last_reply(messages, prompt), config)
+            for entry in [listener(sent) for listener in masker.listeners]:
+                if entry and isinstance(reply, AIMessage):
+                    reply = carrying(reply, entry)
+            return reply
 
         return _Call(wrapped, in_form_of(input, messages), config, accepted)
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         call = self._prepare(input, config, kwargs)
-        reply = call.runnable.invoke(call.input, call.config, **kwargs)
-        call.accepted()
-        return reply
+        return call.accepted(call.runnable.invoke(call.input, call.config, **kwargs))
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         call = self._prepare(input, config, kwargs)
         reply = await call.runnable.ainvoke(call.input, call.config, **kwargs)
-        await in_thread(call.accepted)
-        return reply
+        return await in_thread(call.accepted, reply)
 
     def stream(
         self, input: Any, config: RunnableConfig | None = None, **kwargs: Any
     ) -> Iterator[Any]:
         call = self._prepare(input, config, kwargs)
         for index, chunk in enumerate(call.runnable.stream(call.input, call.config, **kwargs)):
-            if not index:
-                call.accepted()
-            yield chunk
+            yield chunk if index else call.accepted(chunk)
 
     async def astream(
         self, input: Any, config: RunnableConfig | None = None, **kwargs: Any
     ) -> AsyncIterator[Any]:
         call, is_first = self._prepare(input, config, kwargs), True
         async for chunk in call.runnable.astream(call.input, call.config, **kwargs):
-            if is_first:
-                await in_thread(call.accepted)
-                is_first = False
-            yield chunk
+            yield await in_thread(call.accepted, chunk) if is_first else chunk
+            is_first = False
 
     def _events(
         self, method: str, input: Any, config: RunnableConfig | None = None, **kwargs: Any
     ) -> Any:
         call = self._prepare(input, config, kwargs)
         # Events begin before the model has answered, so they do not show that it has accepted.
-        listening = call.runnable.with_listeners(on_end=lambda _: call.accepted())
+        listening = call.runnable.with_listeners(on_end=lambda _: call.accepted(None))
         return getattr(listening, method)(call.input, call.config, **kwargs)
 
     stream_events = functools.partialmethod(_events, "stream_events")

@@ -28,6 +28,7 @@ from sid.adapters import (
 from sid_langchain import _compat, _entries
 from sid_langchain._calls import Call
 from sid_langchain._documents import to_hits
+from sid_langchain._recording import record_result
 from sid_langchain._session import Session
 from sid_langchain._traces import report_savings
 
@@ -94,8 +95,11 @@ class WrappedCall:
     def with_views(self, result: Any) -> Any:
         # A post-processor inside the tool may have made them, or the result may be for a person.
         is_direct = self.request.tool is not None and self.request.tool.return_direct
-        if is_direct or self.call.has_recorded(self.session):
+        if is_direct or self.call.task in self.session.run.tasks_with_views:
             return result
+        return list(map(self._within, result)) if isinstance(result, list) else self._within(result)
+
+    def _within(self, result: Any) -> Any:
         if isinstance(result, ToolMessage):
             return self._replace(result)
         if not isinstance(result, Command) or not isinstance(result.update, dict):
@@ -112,13 +116,13 @@ class WrappedCall:
         blocks = [message.content] if isinstance(message.content, str) else message.content
         texts = [text for text in map(_text_of, blocks) if text is not None]
         result = self._present(self.session.exchange(self.presenter), message, texts)
-        if result is None or not result.records:
+        if result is None:
             return message
         callbacks = self.call.config.get("callbacks")
         report_savings(callbacks, result, self.presenter, plain="\n".join(texts))
         others = [block for block in blocks if _text_of(block) is None]
         content = [{"type": "text", "text": result.text}, *others] if others else result.text
-        entry = self.call.record_result(self.session, result)
+        entry = record_result(self.call, self.session, result)
         return _entries.carrying(message.model_copy(update={"content": content}), entry)
 
     def _present(self, exchange: Exchange, message: ToolMessage, texts: list[str]) -> Result | None:
@@ -126,12 +130,16 @@ class WrappedCall:
         # If other middleware has changed the message, as by redacting it, only that counts.
         is_untouched = self.watcher.content == message.content
         output = self.watcher.output if is_untouched else message.content
-        if self.to_documents:
+        if self.to_documents and (is_untouched or isinstance(self.watcher.output, (str, Command))):
             documents = self.to_documents(output)
             return present_hits(exchange, query, to_hits(documents or ()))
         if documents := _documents_in(output):
+            # The model would have been given their metadata too.
             hits = to_hits(documents)
-            return present_hits(exchange, query, hits) if is_worth_views(hits) else None
+            fields = [key for hit in hits for key in hit.metadata]
+            return (
+                present_hits(exchange, query, hits, fields=fields) if is_worth_views(hits) else None
+            )
         known = to_hits(_documents_in(message.artifact) or self.watcher.retrieved)
         if known and len(texts) == 1 and (result := present_quoted(exchange, query, known, *texts)):
             return result

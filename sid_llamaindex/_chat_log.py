@@ -1,6 +1,5 @@
 """A session's messages in a memory's chat store, for blocking code on any thread."""
 
-import asyncio
 import functools
 import os
 from collections.abc import Callable, Coroutine
@@ -15,7 +14,7 @@ from llama_index.core.storage.chat_store.base_db import MessageStatus
 from llama_index.core.storage.chat_store.sql import SQLAlchemyChatStore
 
 import sid
-from sid.adapters import Attached, callers_loop, run_on
+from sid.adapters import Attached, callers_loop, is_on_a_loop, run_on
 from sid_llamaindex import _compat
 
 _T = TypeVar("_T")
@@ -117,11 +116,7 @@ class ChatLog:
         self.database.copies[self.session_id] = Copy(key, known[len(known) - count :])
 
     def _copy_if_needed(self) -> Copy | None:
-        try:
-            asyncio.get_running_loop()
-        except RuntimeError:
-            return None
-        return self.database.copies.get(self.session_id)
+        return self.database.copies.get(self.session_id) if is_on_a_loop() else None
 
     @property
     def _table(self) -> sa.Table:

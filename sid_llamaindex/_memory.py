@@ -63,6 +63,8 @@ class SidMemory(Memory):
     @classmethod
     def from_defaults(
         cls,
+        session_id: str | None = None,
+        chat_history: list[ChatMessage] | None = None,
         *args: Any,
         store: Store | None = None,
         family: str | None = None,
@@ -76,7 +78,10 @@ class SidMemory(Memory):
             family: For a memory rebuilt from a saved history, the `family_name` that it had.
             documents: For such a memory with no store, what `export_documents` gave.
         """
-        memory = cls(**dict(Memory.from_defaults(*args, **kwargs)), store=store, family=family)
+        plain = Memory.from_defaults(session_id, None, *args, **kwargs)
+        memory = cls(**dict(plain), store=store, family=family)
+        if chat_history is not None:
+            memory.set(chat_history)
         if documents is not None:
             memory._session().take_in(documents)
         return memory
@@ -209,11 +214,13 @@ class SidMemory(Memory):
         await sessions.log.note_write([])
 
     def _going_on_in(self, messages: list[ChatMessage]) -> Session | None:
-        session, before = self._session(), ChatLog(self).messages()
+        if not (before := ChatLog(self).messages()):
+            last = self._last_session(self._sessions())
+            return last if last and messages and (last.is_provisional or self._inherited) else None
+        session = self._session()
         telling = [m for m in before if any(map(viewed_ids, results_in([m])))]
         telling += (m for m in before[-1:] if m.role == "assistant" and self._cites(m, session))
-        is_kept = not before or any(message in telling for message in messages)
-        return session if is_kept and messages else None
+        return session if any(message in telling for message in messages) else None
 
     def _cites(self, message: ChatMessage, session: Session) -> bool:
         citations = session.exchange().citations(message.content or "", to_node)
@@ -221,7 +228,11 @@ class SidMemory(Memory):
 
     async def areset(self, status: MessageStatus | None = None) -> None:
         sessions = self._sessions()
+        session = await in_thread(self._session) if status else None
         await super().areset(status)
+        if session and sessions.log.has_key:
+            # The rows of the other status, if any are left, go on with the conversation.
+            await in_thread(_give_key, sessions.log, session)
         await sessions.log.note_write([])
         if status is not None:
             return

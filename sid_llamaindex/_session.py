@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from sid.adapters import RECENT, Exchange, History, Presenter
@@ -30,6 +30,8 @@ class Session:
         # The key was made up for an empty chat log, which has yet to be given it.
         self.is_provisional = False
         self.token = os.urandom(12).hex()
+        # The memory that used it last, if that still lives.
+        self.memory: Callable[[], object] = lambda: None
         self.held = RestoredFamily()
         self.history = History()
         self._stored = stored

@@ -53,8 +53,8 @@ class Sessions:
         elif self.address.store is not None:
             name = self.address.family or self.log.name
             session = last or self._started(Session(None, self._adopted(name), name))
-        elif last is None and earlier and not results_in(self.log.messages()):
-            # A continued context loses its memory, and is given an empty one.
+        elif last is None and earlier and not earlier.memory() and len(self.log.messages()) <= 1:
+            # A continued context drops the memory that the agent made, and gets an empty one.
             session = earlier
         else:
             session = self._carried_over(last or earlier, None)
@@ -70,6 +70,7 @@ class Sessions:
             RECENT.drop(last)
         _BY_ADDRESS[self.address] = session
         _OF_MEMORY.set(self._memory, session)
+        session.memory = weakref.ref(self._memory)
 
     def end(self) -> None:
         RECENT.drop(_BY_ADDRESS.pop(self.address, None))

@@ -7,8 +7,13 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from llama_index.core.base.llms.types import ImageBlock, TextBlock
-from llama_index.core.base.response.schema import Response
-from llama_index.core.schema import BaseNode, NodeWithScore
+from llama_index.core.base.response.schema import (
+    AsyncStreamingResponse,
+    PydanticResponse,
+    Response,
+    StreamingResponse,
+)
+from llama_index.core.schema import BaseNode, MetadataMode, NodeWithScore
 from llama_index.core.tools import BaseTool, FunctionTool, ToolOutput, adapt_to_async_tool
 from llama_index.core.workflow import Context
 
@@ -20,6 +25,7 @@ from sid.adapters import (
     in_thread,
     is_worth_views,
     present_hits,
+    present_quoted,
     present_reply,
     query_for,
 )
@@ -28,6 +34,9 @@ from sid_llamaindex._nodes import has_media, to_hits
 from sid_llamaindex._runs import session_of
 from sid_llamaindex._traces import report_savings
 from sid_llamaindex._view_node import ViewNode
+
+_RESPONSES = (Response, StreamingResponse, AsyncStreamingResponse, PydanticResponse)
+_TOOLS_MODES = (MetadataMode.LLM, MetadataMode.NONE)
 
 AnyTool = BaseTool | Callable[..., Any]
 ToNodes = Callable[[Any], Iterable[NodeWithScore | BaseNode] | None]
@@ -75,7 +84,7 @@ class WrappedTool(FunctionTool):
         session = session_of(ctx)
         result = self._present(session.exchange(self._presenter), query, output)
         session.keep()
-        if result is None or not result.records:
+        if result is None:
             return output
         report_savings(result, self._presenter, plain=output.content)
         others = [block for block in output.blocks if not isinstance(block, TextBlock)]
@@ -91,23 +100,35 @@ class WrappedTool(FunctionTool):
         if exchange.displayed([text]):
             # A post-processor inside the tool has made its views already.
             return None
-        if self._to_nodes:
-            given = self._to_nodes(raw)
-            return present_hits(exchange, query, to_hits(map(_scored, given or ())))
+        # If a callback has changed the text, as by redacting it, only that counts.
+        is_answer = isinstance(raw, _RESPONSES)
+        nodes = _nodes_in(raw.source_nodes if is_answer else raw)
+        is_stream = isinstance(raw, (StreamingResponse, AsyncStreamingResponse))
+        is_untouched = is_stream or text == str(raw) or _is_only(nodes, text)
+        if self._to_nodes and is_untouched:
+            return present_hits(exchange, query, to_hits(map(_scored, self._to_nodes(raw) or ())))
         if mcp := _mcp_result(output):
             parts = [part for part in mcp.get("content", ()) if part["type"] != "image"]
             reply = parts or mcp.get("structuredContent") or mcp.get("contents")
             return None if mcp.get("isError") else present_reply(exchange, query, reply)
-        nodes = _nodes_in(raw.source_nodes if isinstance(raw, Response) else raw)
         if any(isinstance(scored.node, ViewNode) or has_media(scored.node) for scored in nodes):
             return None
-        # If a callback has changed the text, as by redacting it, only that counts.
-        is_untouched = text == str(raw)
-        if nodes and (is_untouched or all(scored.get_content() in text for scored in nodes)):
-            hits, answer = to_hits(nodes), text if isinstance(raw, Response) else ""
+        hits = to_hits(nodes)
+        if is_untouched and (hits or is_answer):
+            answer = text if is_answer else ""
             return present_hits(exchange, query, hits, answer) if is_worth_views(hits) else None
+        if hits and (result := present_quoted(exchange, query, hits, text)):
+            return result
         texts = [block.text for block in output.blocks if isinstance(block, TextBlock)]
-        return present_reply(exchange, query, raw if is_untouched else as_reply(texts))
+        # Another kind of object may have fields that its text leaves out.
+        is_data = is_untouched and isinstance(raw, (dict, list))
+        return present_reply(exchange, query, raw if is_data else as_reply(texts))
+
+
+def _is_only(nodes: list[NodeWithScore], text: str) -> bool:
+    """Whether a text is these nodes and nothing else, as LlamaIndex's own tools write them."""
+    forms = ([own.node.get_content(mode) for own in nodes] for mode in _TOOLS_MODES)
+    return bool(nodes) and any(text.split() == " ".join(form).split() for form in forms)
 
 
 def _mcp_result(output: ToolOutput) -> dict[str, Any]:

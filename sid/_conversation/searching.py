@@ -1,5 +1,6 @@
 """The result of a search: whole views, since masking waits until the prompt is known."""
 
+import dataclasses
 from collections.abc import Callable, Iterable, Sequence
 
 from sid._checks import check_query, well_formed
@@ -9,15 +10,17 @@ from sid._conversation.outline import LONG_DOCUMENT_CHARS, render_outline
 from sid._conversation.result import Result
 from sid._format import rendering
 from sid._hits import Hit, fields_of, text_of
+from sid._presenting.candidates import MAX_FIELD_CHARS
 from sid._presenting.cap import Selection
 from sid._presenting.presenter import Presenter
 from sid._selection import Passages, points_somewhere
 from sid._spans import Span
 from sid.document_cache import MIN_SEEN_OVERLAP_DEFAULT
-from sid.stores import Family, Record
+from sid.stores import TEXT_FIELD, Family, Record
 
 NO_HITS = "No documents matched. Try other words."
 _OPENING_WORDS = 150
+_PREAMBLE_SHARE = 1 / 3
 
 
 def search_result(
@@ -32,9 +35,11 @@ def search_result(
     seen: Callable[[Record], Sequence[Span]] = lambda _: (),
 ) -> Result:
     """`preamble` goes before the views, and `seen` gives the ranges to replace with markers."""
-    if not presenter.fits(preamble, share=1 / 3):
-        # As a document, it can be cut and still be read in full.
-        hits, preamble = [*hits, Hit(preamble, {"title": "The rest of the reply"})], ""
+    if not presenter.fits(preamble, _PREAMBLE_SHARE):
+        # As a document, it can be cut and still be read in full. A cursor must not be cut.
+        hits = [Hit(preamble, {"title": "The rest of the reply"}), *hits]
+        short = "\n".join(line for line in preamble.split("\n") if len(line) <= MAX_FIELD_CHARS)
+        preamble = short if presenter.fits(short, _PREAMBLE_SHARE) else ""
     candidates = presenter.candidates(hits, also_display)
     records = name_all(candidates, family, history, presenter)
     texts = [candidate.text for candidate in candidates]
@@ -58,6 +63,10 @@ def search_result(
     if outlines:
         query, presenter = "", _for_openings(presenter, len(records))
     selection = presenter.select(query, texts, lambda own: text_around(views_of(own)), pins)
+    if records and not selection and any(map(fields_of, records)):
+        # Text matters more than fields, if there is room for only one.
+        records = [dataclasses.replace(r, document={TEXT_FIELD: text_of(r)}) for r in records]
+        selection = presenter.select(query, texts, lambda own: text_around(views_of(own)), pins)
     views = views_of(selection)
     text = text_around(views)
     if outlines and presenter.fits(longer := "\n".join([text, *outlines])):

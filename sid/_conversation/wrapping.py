@@ -1,5 +1,8 @@
 """Turns the reply of someone else's tool into views."""
 
+import dataclasses
+import itertools
+import re
 from collections.abc import Iterable, Sequence
 
 from sid._checks import MAX_QUERY_CHARS, well_formed
@@ -8,12 +11,13 @@ from sid._conversation.result import Result
 from sid._conversation.tools import SearchCall
 from sid._format.rendering import defuse
 from sid._hits import Hit
-from sid._presenting.candidates import MAX_URL_CHARS
+from sid._presenting.candidates import MAX_FIELD_CHARS
 from sid._replies import parse_reply, query_of
 from sid._replies.limits import MIN_CHARS
 
 _TITLE_AND_LINK = ("title", "url")
-_LONGEST_LABEL = 40
+_LABEL = "tool_label"
+_BLANK_LINE = re.compile(r"\r?\n[ \t]*\r?\n")
 
 
 def present_reply(exchange: Exchange, query: str, reply: object) -> Result | None:
@@ -26,50 +30,57 @@ def present_reply(exchange: Exchange, query: str, reply: object) -> Result | Non
 
 def present_hits(
     exchange: Exchange, query: str, hits: Sequence[Hit], rest: str = "", fields: Sequence[str] = ()
-) -> Result:
+) -> Result | None:
     """The views of a tool's hits, with their titles, links and `fields`, after the `rest`."""
+    if not any(hit.has_text for hit in hits):
+        return None
+    # A hit without text may say in its metadata what went wrong.
+    notes = [
+        str(dict(hit.metadata)) for hit in hits if fields and hit.metadata and not hit.has_text
+    ]
+    preamble = defuse(well_formed("\n".join(filter(None, [rest, *notes]))))
     also_display = list(dict.fromkeys([*_TITLE_AND_LINK, *fields]))
     call = SearchCall(query[:MAX_QUERY_CHARS])
-    return exchange.search(
-        call, hits, also_display=also_display, preamble=defuse(well_formed(rest))
-    )
+    return exchange.search(call, hits, also_display=also_display, preamble=preamble)
 
 
 def present_quoted(exchange: Exchange, query: str, hits: Sequence[Hit], text: str) -> Result | None:
-    """For a reply that was put together from these hits. `None` if it quotes none of them whole.
+    """For a reply that was put together from these hits. `None` if it can't be taken apart.
 
     A hit that the tool left out, or changed, stays left out or changed.
     """
-    pieces, quoted, done = [], [], 0
+    gaps, quoted, done = [], [], 0
     for hit in hits:
         if hit.has_text and (start := text.find(hit.text, done)) >= 0:
-            pieces.append(text[done:start])
+            gaps.append(text[done:start])
             quoted.append(hit)
             done = start + len(hit.text)
-    lines = [line for piece in (*pieces, text[done:]) for line in piece.splitlines()]
-    rest, fields = _labels_apart([line.strip() for line in lines if line.strip()], quoted)
-    if not is_worth_views(quoted) or len(rest) > len(text) // 2:
+    gaps.append(text[done:])
+    # What touches a hit is its label, and what a blank line keeps apart is about the whole reply.
+    parts = [_BLANK_LINE.split(gap) for gap in gaps]
+    rest = [part for own in parts[1:-1] for part in own[1:-1]]
+    if not is_worth_views(quoted) or any(len(own) == 1 and _has_words(*own) for own in parts[1:-1]):
         return None
-    return present_hits(exchange, query, quoted, rest, fields)
+    labels = [f"{before[-1]}\n{after[0]}" for before, after in itertools.pairwise(parts)]
+    rest = list(filter(_has_words, [*parts[0][:-1], *rest, *parts[-1][1:]]))
+    if max(map(len, labels)) > MAX_FIELD_CHARS or sum(map(len, rest)) > len(text) // 2:
+        return None
+    labelled, fields = zip(*map(_labelled, quoted, labels), strict=True)
+    return present_hits(exchange, query, labelled, "\n".join(rest), [*itertools.chain(*fields)])
 
 
-def _labels_apart(lines: list[str], hits: Sequence[Hit]) -> tuple[str, list[str]]:
-    """A line such as `Source: a.md` means nothing away from its hit, so it becomes a field."""
-    keys = {
-        str(value): key
-        for hit in hits
-        for key, value in hit.metadata.items()
-        if isinstance(value, (str, int, float)) and len(str(value)) <= MAX_URL_CHARS
-    }
-    rest, fields = [], []
-    for line in lines:
-        label, _, value = line.partition(": ")
-        key = keys.get(line) or (keys.get(value) if len(label) <= _LONGEST_LABEL else None)
-        if key:
-            fields.append(key)
-        elif any(map(str.isalnum, line)):
-            rest.append(line)
-    return "\n".join(rest), fields
+def _labelled(hit: Hit, label: str) -> tuple[Hit, list[str]]:
+    """The hit, and the fields that say what its label did. `Source: a.md` needs no new one."""
+    keys = {str(v): key for key, v in hit.metadata.items() if isinstance(v, (str, int, float))}
+    lines = [line.strip() for line in label.splitlines() if _has_words(line)]
+    fields = [keys.get(line) or keys.get(line.partition(": ")[2]) for line in lines]
+    if all(fields):
+        return hit, list(filter(None, fields))
+    return dataclasses.replace(hit, metadata={**hit.metadata, _LABEL: " ".join(lines)}), [_LABEL]
+
+
+def _has_words(text: str) -> bool:
+    return any(map(str.isalnum, text))
 
 
 def as_reply(texts: Sequence[str]) -> object:

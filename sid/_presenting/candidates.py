@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sid._checks import well_formed
 from sid._format.rendering import display_value
 from sid._hits import PINS_KEY, Hit
-from sid._presenting.identity import identify, without_vectors
+from sid._presenting.identity import identify, is_row_id, without_vectors
 from sid.stores import TEXT_FIELD, plain_metadata
 
 MAX_FIELD_CHARS = 200
@@ -44,10 +44,12 @@ def candidates_among(
 ) -> list[Candidate]:
     """In order, without hits that have no text, or second copies."""
     distinct: dict[str, Candidate] = {}
+    # A tool's own ids are what the model calls it with, whereas its scores change with each query.
+    asked = {*(display_fields or ()), *filter(is_row_id, also_display)}
     for rank, hit in enumerate(hits):
         if hit.has_text:
             text, metadata = well_formed(hit.text), plain_metadata(without_vectors(hit.metadata))
-            data_id = identify(text, metadata, hit.source_id, identity_fields, display_fields or ())
+            data_id = identify(text, metadata, hit.source_id, identity_fields, asked)
             if data_id not in distinct:
                 fields = _fields(hit, metadata, display_fields, also_display)
                 distinct[data_id] = Candidate(rank, data_id, text, fields, metadata, hit)

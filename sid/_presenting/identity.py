@@ -86,6 +86,10 @@ def identify(
     return _hashed(_AS_JSON((source_id, _in_order(parts))), text)
 
 
+def is_row_id(key: object) -> bool:
+    return bool(_ROW_ID.fullmatch(_words(key)) or _PARENT_ID.fullmatch(_words(key)))
+
+
 def _in_order(value: Any) -> Any:
     if isinstance(value, dict):
         return {"": [(key, _in_order(value[key])) for key in sorted(value, key=str)]}

@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 
 import pytest
 from support.checker import markers_in
@@ -87,11 +88,27 @@ async def test_the_tools_own_words_cannot_pass_for_a_view(new_chat):
 
 
 async def test_under_a_cap_a_long_answer_becomes_a_document(new_chat):
-    reply = {"answer": f"{'Many words. ' * 60}The end.", "hits": PAGES[:2]}
+    reply = {"answer": f"{'Many words. ' * 60}The end.", "next": "page-2", "hits": PAGES}
     chat = new_chat.wrapping(returning(reply), max_tokens=400, count_tokens=count_tokens)
     (found,) = await chat.ask(WEB)
     assert count_tokens(found) <= 400
-    assert "The end." in (await chat.ask(read(references(found)[-1][:6])))[0]
+    assert "next: page-2" in found
+    assert "The end." in (await chat.ask(read(references(found)[0][:6])))[0]
+
+
+@pytest.mark.parametrize("cap", [10, 100])
+async def test_a_cap_holds_even_if_no_link_fits(new_chat, cap):
+    reply = [{"url": f"https://example.com/{'x7' * 400}", "text": MANUAL}]
+    chat = new_chat.wrapping(returning(reply), max_tokens=cap, count_tokens=count_tokens)
+    (found,) = await chat.ask(WEB)
+    assert count_tokens(found) <= cap
+    assert ("ref17" in found) == (cap == 100)
+
+
+async def test_results_with_equal_text_keep_their_own_ids(new_chat):
+    tickets = [{"id": number, "body": TEXTS["refunds"][:900]} for number in (101, 102)]
+    (found,) = await new_chat.wrapping(returning(tickets)).ask(WEB)
+    assert re.findall(r"meta_id=(\d+)", found) == ["101", "102"]
 
 
 def links_in(value):

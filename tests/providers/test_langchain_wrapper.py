@@ -45,7 +45,7 @@ class Answer(BaseModel):
 def noted(monkeypatch):
     prompts = []
     for module in ("sid_langchain._model", "sid_langchain._masking"):
-        monkeypatch.setattr(f"{module}.note_sent", lambda texts, config: prompts.append(texts))
+        monkeypatch.setattr(f"{module}.note_sent", lambda sent: prompts.append(sent.texts))
     return prompts
 
 

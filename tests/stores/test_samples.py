@@ -63,6 +63,7 @@ async def assert_whole(chat):
 
 async def assert_ends(chat):
     await chat.end()
+    assert (await chat.citations(f"[{REFERENCE}]"))[0].document is None
     assert "no document" in (await chat.ask(read(REFERENCE)))[0]
     assert (await chat.citations(f"[{REFERENCE}]"))[0].document is None
 

@@ -39,22 +39,19 @@ def test_runs_and_their_graphs_can_be_told_apart():
 
     def look(state, config):
         runtime = _compat.runtime_in(config)
-        graph = _compat.graph_of(runtime.execution_info.checkpoint_ns)
         lifetime = weakref.ref(_compat.lifetime_of_graph_run(runtime))
-        found.append(
-            (_compat.is_top_level(runtime), graph, _compat.run_identity(runtime), lifetime)
-        )
+        found.append((_compat.is_top_level(runtime), _compat.run_identity(runtime), lifetime))
 
     def outer(state, config):
         look(state, config)
         graph_of(look).invoke(state, config)
-        assert found[-2][3]() is not None
+        assert found[-2][2]() is not None
 
     for _ in range(2):
         graph_of(outer).invoke(question())
     gc.collect()
-    is_top, graphs, runs, lifetimes = zip(*found, strict=True)
-    assert is_top == tuple(not graph for graph in graphs) == (True, False) * 2
+    is_top, runs, lifetimes = zip(*found, strict=True)
+    assert is_top == (True, False) * 2
     assert runs[0] is runs[1] is not runs[2] is runs[3]
     assert [lifetime() for lifetime in lifetimes] == [None] * 4
 

@@ -4,8 +4,10 @@ import contextvars
 import gc
 
 import pytest
+from langchain.agents import create_agent
 from langchain.agents.middleware import (
     HumanInTheLoopMiddleware,
+    before_agent,
     before_model,
     wrap_model_call,
     wrap_tool_call,
@@ -20,7 +22,7 @@ from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
 from langgraph.runtime import RunControl
 from langgraph.store.memory import InMemoryStore
-from langgraph.types import Command
+from langgraph.types import Command, interrupt
 from pydantic import BaseModel
 from support.langchain_chat import (
     agent_for,
@@ -31,6 +33,7 @@ from support.langchain_chat import (
     thread,
 )
 
+import sid
 from examples.scripted import Call, Script, read, references, search
 from examples.scripted.for_langchain import ScriptedChatModel
 from sid.adapters import RECENT
@@ -177,7 +180,8 @@ def test_a_worker_that_is_interrupted_and_resumed_elsewhere_keeps_its_ids():
 @pytest.mark.parametrize("store", [None, InMemoryStore()])
 @pytest.mark.parametrize("restarts", [False, True])
 def test_shown_is_of_this_branch(store, restarts):
-    script, middleware, config = Script(SEARCH), SidMiddleware(retriever()), thread()
+    script, config = Script(SEARCH), thread()
+    middleware = SidMiddleware(retriever(), selector=sid.Passages(40))
     agent = agent_for(script, middleware, checkpointer=InMemorySaver(), store=store)
     early = agent.invoke(question(), config)
     early_snapshot = agent.get_state(config)
@@ -256,3 +260,81 @@ def test_each_streamed_update_is_still_one_mapping_with_messages():
     agent = agent_for(Script([SEARCH, search("privacy")]), checkpointer=InMemorySaver())
     updates = [own for step in agent.stream(question(), thread()) for own in step.values()]
     assert [len(update["messages"]) for update in updates] == [1, 1, 1, 1]
+
+
+def test_adding_the_middleware_to_two_applications_threads_does_not_join_them():
+    config, store = thread("1"), InMemoryStore()
+
+    def run(call):
+        options = {"checkpointer": InMemorySaver(), "store": store}
+        create_agent(ScriptedChatModel(Script()), **options).invoke(question(), config)
+        return results(agent_for(Script(call), **options).invoke(question(), config))
+
+    assert "no document" in run(read(first_reference(run(SEARCH))))[0]
+
+
+@pytest.mark.parametrize("has_store", [False, True])
+def test_a_tool_that_is_interrupted_after_its_worker_has_finished(saver, has_store):
+    config, store = thread(), InMemoryStore() if has_store else None
+    worker = agent_for(Script(search("privacy"), first_reference))
+
+    @tool
+    def delegate(request: str, runtime: ToolRuntime) -> str:
+        """Ask a worker, and then a person."""
+        reference = worker.invoke(question(request), runtime.config)["messages"][-1].text
+        interrupt("Pass it on?")
+        return reference
+
+    boss = agent_for(Script(DELEGATE), tools=[delegate], checkpointer=saver, store=store)
+    boss.invoke(question(), config)
+    forget_everything()
+    (reference,) = results(boss.invoke(Command(resume=True), config))
+    forget_everything()
+    assert SidMiddleware().citations(boss, config, text=reference)[0].valid
+
+
+def test_middleware_that_asks_the_model_twice_loses_nothing():
+    @wrap_model_call
+    def ask_twice(request, handler):
+        handler(request)
+        return handler(request)
+
+    script, config = Script(SEARCH, SEARCH, then=first_reference), thread()
+    agent = agent_for(script, ask_twice, SidMiddleware(retriever()), checkpointer=InMemorySaver())
+    agent.invoke(question(), config)
+    forget_everything()
+    assert SidMiddleware().citations(agent, config)[0].valid
+
+
+@pytest.mark.parametrize("is_trimmed", [False, True])
+@pytest.mark.parametrize("store", [None, InMemoryStore()])
+def test_a_hand_built_graph_knows_what_its_model_was_given(is_trimmed, store):
+    middleware, config = SidMiddleware(retriever()), thread()
+    model = with_masking(ScriptedChatModel(Script(SEARCH)))
+    graph = StateGraph(MessagesState).add_node("tools", ToolNode(middleware.tools))
+    kept = slice(1 if is_trimmed else None)
+    graph.add_node("model", lambda state: {"messages": model.invoke(state["messages"][kept])})
+    graph.add_edge(START, "model").add_edge("tools", "model")
+    graph.add_conditional_edges("model", tools_condition)
+    graph = graph.compile(InMemorySaver(), store=store)
+    reference = first_reference(results(graph.invoke(question(), config)))
+    for _ in range(2):
+        assert middleware.citations(graph, config, text=reference)[0].valid != is_trimmed
+        forget_everything()
+
+
+@pytest.mark.parametrize("store", [None, InMemoryStore()])
+def test_a_worker_that_runs_before_its_agents_first_call(store):
+    found, worker = [], agent_for(Script(search("privacy"), first_reference))
+
+    @before_agent
+    def prepare(state, runtime):
+        found.append(worker.invoke(question())["messages"][-1].text)
+
+    script, config = Script(SEARCH), thread()
+    ours = SidMiddleware(retriever())
+    agent = agent_for(script, prepare, ours, checkpointer=InMemorySaver(), store=store)
+    own = first_reference(results(agent.invoke(question(), config)))
+    forget_everything()
+    script.steps.extend([read(own), read(found[0])])
+    assert "no document" not in str(results(agent.invoke(question(), config)))

@@ -61,6 +61,19 @@ def test_a_tool_that_returns_documents():
     message = run(tool("kb", description="Searches.")(lambda query: documents()))
     assert len({reference[:6] for reference in references(message.text)}) == len(TEXTS)
     assert "plan ref17." in message.text
+    assert 'source="privacy.md"' in message.text
+
+
+def test_what_a_tool_wrote_beside_a_document_stays_with_it():
+    @tool
+    def kb(query: str) -> str:
+        """Searches."""
+        found = zip(("WITHDRAWN", "current"), retriever(2).invoke(query), strict=True)
+        return "\n\n".join(["Two hits.", *(f"Status: {s}\n{d.page_content}" for s, d in found)])
+
+    text = run(kb).text
+    assert text.startswith("Two hits.\n<doc")
+    assert 'title="Refunds" tool_label="Status: WITHDRAWN">' in text
 
 
 def test_what_a_tool_retrieved_and_kept_to_itself_is_not_shown():

@@ -202,3 +202,14 @@ async def test_node_postprocessors_run_before_the_views_are_made():
 class OnlyPrivacy(BaseNodePostprocessor):
     def _postprocess_nodes(self, nodes, query_bundle=None):
         return [node for node in nodes if node.node_id == "privacy"]
+
+
+@pytest.mark.filterwarnings("ignore:Skipping serialization of known unserializable key")
+async def test_a_continued_context_does_not_outlive_the_reset_of_its_memory():
+    script, memory = Script(SEARCH), ChatMemoryBuffer.from_defaults()
+    agent = agent_for(script)
+    ctx = Context(agent)
+    (found,) = await outputs(agent.run("Q", ctx=ctx, memory=memory))
+    memory.reset()
+    script.steps.append(read(references(found.content)[0]))
+    assert (await outputs(agent.run("Q", ctx=ctx, memory=memory)))[0].is_error

@@ -35,6 +35,7 @@ async def test_a_row_has_its_time_in_nanoseconds_and_outlives_a_flush():
 
 
 @each_kind
+@pytest.mark.filterwarnings("ignore:Skipping serialization of known unserializable key")
 async def test_a_context_has_its_memory_what_was_asked_and_a_store_for_each_run(kind):
     memory, found, stores = Memory.from_defaults(), [], []
 

@@ -9,6 +9,7 @@ import pytest
 import sqlalchemy as sa
 from llama_index.core.agent.workflow import AgentStream
 from llama_index.core.memory import Memory, StaticMemoryBlock
+from llama_index.core.storage.chat_store.base_db import MessageStatus
 from sqlalchemy.ext.asyncio import create_async_engine
 from support.checker import markers_in
 from support.llamaindex_chat import LlamaIndexChat
@@ -253,3 +254,14 @@ async def test_an_ordinary_role_with_a_schema_of_its_own(postgres):
     reference = references((await chat.ask(SEARCH))[0])[0]
     assert chat.memory.citations(reference)[0].valid
     await chat.memory.sql_store._async_engine.dispose()
+
+
+async def test_dropping_the_archive_or_passing_the_history_back_ends_nothing(tmp_path):
+    options = {"async_database_uri": f"sqlite+aiosqlite:///{tmp_path}/chat.db", "token_limit": 3000}
+    chat = LlamaIndexChat(memory=SidMemory.from_defaults("s1", **options))
+    for topic in ("privacy", "shipping", "warranty", "invoices", "passwords", "refunds") * 2:
+        reference = references((await chat.ask(search(topic)))[0])[0]
+    assert await chat.memory.aget_all(MessageStatus.ARCHIVED)
+    await chat.memory.areset(MessageStatus.ARCHIVED)
+    memory = SidMemory.from_defaults("s1", await chat.history(), **options)
+    assert (await memory.acitations(reference))[0].valid

@@ -141,3 +141,12 @@ async def test_each_result_reports_its_savings(monkeypatch):
     assert events[0].plain_tokens == len(TEXTS["refunds"])
     SidPostprocessor().postprocess_nodes(retriever().retrieve("refunds"), query_str="refunds")
     assert [event.tokens_are_estimates for event in events] == [False, False, True]
+
+
+async def test_a_streaming_engine_shows_its_answer_and_no_excluded_key():
+    llm = ScriptedLLM(Script("Twenty days."))
+    engine = RetrieverQueryEngine.from_args(retriever(2), llm=llm, streaming=True)
+    tool = QueryEngineTool.from_defaults(engine, name="kb", description="Answers.")
+    (found,) = await LlamaIndexChat(wrap=[tool]).ask(KB)
+    assert found.startswith("Twenty days.\n<doc")
+    assert "private-owner" not in found
