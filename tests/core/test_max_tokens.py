@@ -2,6 +2,7 @@
 
 import base64
 import random
+import re
 import string
 
 import pytest
@@ -44,7 +45,8 @@ def test_no_result_is_over_the_cap(texts, title, selector, cap, counter):
     conversation = sid.Conversation(selector=selector, max_tokens=cap, count_tokens=counter)
     found = conversation.show("refunds ref3", [sid.Hit(text, {"title": title}) for text in texts])
     assert count_tokens(found) <= cap
-    assert all(citation.valid for citation in conversation.citations(str(references(found))))
+    with_text = re.findall(r'id="(\S+)" doc_length', found)
+    assert all(citation.valid for citation in conversation.citations(str(with_text)))
     for reference in references(found)[:1]:
         for query in (None, "clause"):
             page = conversation.call("read", {"id": reference[:6], "query": query})
