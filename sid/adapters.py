@@ -23,6 +23,7 @@ from sid._format.parsing import split_outside_views
 from sid._format.reads import answers_read
 from sid._format.viewed import viewed_ids
 from sid._lifetimes import RECENT, Attached
+from sid._nodes import hit_of_node
 from sid._presenting.presenter import Presenter
 from sid._providers import should_mask
 from sid._report import Transcript
@@ -50,6 +51,7 @@ __all__ = [
     "check_distinct",
     "cite_views",
     "define_tools",
+    "hit_of_node",
     "id_mentions",
     "in_thread",
     "is_on_a_loop",

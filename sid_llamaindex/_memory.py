@@ -1,8 +1,9 @@
 """A `Memory` that carries its conversation's documents and ids."""
 
 import copy
-from collections.abc import Awaitable, Callable, Mapping
-from typing import Any, NamedTuple
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from llama_index.core.agent.workflow import AgentOutput
 from llama_index.core.base.llms.types import ChatMessage, ChatResponse
@@ -14,25 +15,15 @@ from pydantic import Field, PrivateAttr
 
 import sid
 from sid import Citation, DocumentCache, Report
-from sid.adapters import Transcript, check_count, in_thread, viewed_ids
+from sid.adapters import Transcript, check_count, in_thread
 from sid.stores import Store
 from sid_llamaindex import _compat
 from sid_llamaindex._chat_log import ChatLog, Copy
+from sid_llamaindex._keeper import Inherited, Keeper
 from sid_llamaindex._masking import Prompt
 from sid_llamaindex._nodes import to_node
 from sid_llamaindex._session import Session
-from sid_llamaindex._sessions import Address, Sessions, results_in
-
-
-class _Inherited(NamedTuple):
-    """A fork stays in its parent's conversation, until it is reset or given another session."""
-
-    address: Address
-    session: Session
-
-    # `ctx.store.edit_state()` copies the memory, and the copy must stay in the conversation.
-    def __deepcopy__(self, memo: dict[int, Any]) -> "_Inherited":
-        return self
+from sid_llamaindex._sessions import Sessions
 
 
 class SidMemory(Memory):
@@ -47,7 +38,7 @@ class SidMemory(Memory):
         default=None, description="The name of a family in the store to go on with."
     )
 
-    _inherited: _Inherited | None = PrivateAttr(default=None)
+    _inherited: Inherited | None = PrivateAttr(default=None)
 
     def model_post_init(self, context: Any, /) -> None:
         super().model_post_init(context)
@@ -144,7 +135,7 @@ class SidMemory(Memory):
         )
         blocks = [_own_copy(block) for block in self.memory_blocks]
         fork = self.model_copy(update={"sql_store": blank.sql_store, "memory_blocks": blocks})
-        fork._inherited = _Inherited(fork._sessions().address, session)
+        fork._inherited = Inherited(fork._keeper().address, session)
         ChatLog(fork).database.copies[fork.session_id] = Copy(None, history)
         return fork
 
@@ -167,81 +158,31 @@ class SidMemory(Memory):
         """The async twin of `report`."""
         return await in_thread(lambda: self.report(**options))
 
-    def _sessions(self) -> Sessions:
-        return Sessions(self, self.store, self.family)
-
-    def _last_session(self, sessions: Sessions) -> Session | None:
-        return self._inherited_session(sessions) or sessions.last
-
-    def _inherited_session(self, sessions: Sessions) -> Session | None:
-        inherited = self._inherited
-        return inherited.session if inherited and inherited.address == sessions.address else None
+    def _keeper(self) -> Keeper:
+        return Keeper(Sessions(self, self.store, self.family), self._inherited)
 
     def _session(self) -> Session:
-        sessions = self._sessions()
-        return self._inherited_session(sessions) or sessions.current()
+        return self._keeper().session()
 
     async def aput(self, message: ChatMessage) -> None:
-        await self._add([message], super().aput(message))
+        await self._keeper().add([message], functools.partial(super().aput, message))
 
     async def aput_messages(self, messages: list[ChatMessage]) -> None:
-        await self._add(messages, super().aput_messages(messages))
-
-    async def _add(self, messages: list[ChatMessage], write: Awaitable[None]) -> None:
-        sessions = self._sessions()
-        last = sessions.last
-        is_first = last and last.is_provisional and await in_thread(sessions.log.key) is None
-        await write
-        if last and is_first and messages:
-            await in_thread(_give_key, sessions.log, last)
-        await sessions.log.note_write(messages)
-        # These may be flushed before anyone asks what they showed.
-        answered = list(filter(viewed_ids, _compat.answered_texts(messages)))
-        if answered and (session := self._last_session(sessions)):
-            session.note_sent(answered)
-            await in_thread(session.record_sent)
+        await self._keeper().add(messages, functools.partial(super().aput_messages, messages))
 
     async def aset(self, messages: list[ChatMessage]) -> None:
         """The conversation goes on if the new history keeps a result or the last answer."""
-        sessions = self._sessions()
-        session = await in_thread(self._going_on_in, messages) if sessions.log.has_key else None
-        await super().aset(messages)
-        if session:
-            await in_thread(_give_key, sessions.log, session)
-        elif sessions.log.has_key and self.family is None:
+        if not await self._keeper().replace(messages, functools.partial(super().aset, messages)):
             self._inherited = None
-            sessions.end()
-        await sessions.log.note_write([])
-
-    def _going_on_in(self, messages: list[ChatMessage]) -> Session | None:
-        if not (before := ChatLog(self).messages()):
-            last = self._last_session(self._sessions())
-            return last if last and messages and (last.is_provisional or self._inherited) else None
-        session = self._session()
-        telling = [m for m in before if any(map(viewed_ids, results_in([m])))]
-        telling += (m for m in before[-1:] if m.role == "assistant" and self._cites(m, session))
-        return session if any(message in telling for message in messages) else None
-
-    def _cites(self, message: ChatMessage, session: Session) -> bool:
-        citations = session.exchange().citations(message.content or "", to_node)
-        return any(citation.document for citation in citations)
 
     async def areset(self, status: MessageStatus | None = None) -> None:
-        sessions = self._sessions()
-        session = await in_thread(self._session) if status else None
-        await super().areset(status)
-        if session and sessions.log.has_key:
-            # The rows of the other status, if any are left, go on with the conversation.
-            await in_thread(_give_key, sessions.log, session)
-        await sessions.log.note_write([])
-        if status is not None:
-            return
-        is_own = self._inherited_session(sessions) is None
-        if self.store is not None and self.family is None and is_own and not sessions.log.has_key:
-            # With no key, the next conversation would have the same family.
-            await in_thread(self.store.delete_family, sessions.log.name)
-        sessions.end()
-        self._inherited = None
+        """Ends the conversation, unless messages of another `status` are left."""
+        delete = functools.partial(super().areset, status)
+        if status is None:
+            await self._keeper().end(delete)
+            self._inherited = None
+        else:
+            await self._keeper().prune(delete)
 
 
 def _answer_in(output: object) -> object:
@@ -252,12 +193,6 @@ def _answer_in(output: object) -> object:
         if isinstance(output, (ChatMessage, ChatResponse, AgentChatResponse))
         else output
     )
-
-
-def _give_key(log: ChatLog, session: Session) -> None:
-    if session.key is not None:
-        log.set_key(session.key)
-        session.is_provisional = False
 
 
 def _own_copy(block: BaseMemoryBlock[Any]) -> BaseMemoryBlock[Any]:

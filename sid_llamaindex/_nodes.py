@@ -1,7 +1,6 @@
 """Between LlamaIndex's nodes and the core's hits."""
 
 from collections.abc import Iterable
-from pathlib import PureWindowsPath
 from typing import Any
 
 from llama_index.core.schema import (
@@ -13,6 +12,7 @@ from llama_index.core.schema import (
 )
 
 from sid import Hit
+from sid.adapters import hit_of_node
 
 _KEPT = {
     "id_",
@@ -34,21 +34,7 @@ def _to_hit(scored: NodeWithScore) -> Hit:
     extra = node.model_dump(mode="json", include=_KEPT)
     extra["score"] = scored.score
     extra["relationships"] = {kind.value: _link(to) for kind, to in node.relationships.items()}
-    hidden = set(node.excluded_llm_metadata_keys)
-    visible = [key for key in node.metadata if key not in hidden]
-    # `SimpleDirectoryReader` excludes a file's name only because its path already has it.
-    name, path = (node.metadata.get(key) for key in ("file_name", "file_path"))
-    if "file_path" in visible and PureWindowsPath(str(path)).name == name:
-        hidden.discard("file_name")
-    shows_metadata = "{metadata_str}" in getattr(node, "text_template", "{metadata_str}")
-    return Hit(
-        node.get_content(),
-        node.metadata,
-        extra=extra,
-        default_fields=visible if shows_metadata else (),
-        hidden_fields=hidden,
-        source_id=node.ref_doc_id,
-    )
+    return hit_of_node(node, **extra)
 
 
 def _link(related: RelatedNodeType) -> Any:

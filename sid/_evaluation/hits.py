@@ -1,12 +1,12 @@
 """Either framework's search results as hits, told by their attributes alone."""
 
 from collections.abc import Iterable, Mapping
-from pathlib import PureWindowsPath
 from typing import Any
 
 from sid._checks import brief_repr
 from sid._format.parsing import parse_views
 from sid._hits import Hit
+from sid._nodes import hit_of_node
 
 _MEDIA = ("image", "image_path", "image_url", "image_resource", "audio_resource", "video_resource")
 
@@ -38,21 +38,4 @@ def _as_hit(result: Any) -> Hit:
         return Hit("") if has_media else hit_of_node(node)
     raise TypeError(
         f"a hit must be a string, a sid.Hit, a Document or a node, got {brief_repr(result)}"
-    )
-
-
-def hit_of_node(node: Any) -> Hit:
-    """With the fields that the LlamaIndex adapter displays, since they cost tokens."""
-    hidden = set(node.excluded_llm_metadata_keys)
-    visible = [key for key in node.metadata if key not in hidden]
-    name, path = (node.metadata.get(key) for key in ("file_name", "file_path"))
-    if "file_path" in visible and PureWindowsPath(str(path)).name == name:
-        hidden.discard("file_name")
-    shows_metadata = "{metadata_str}" in getattr(node, "text_template", "{metadata_str}")
-    return Hit(
-        node.get_content(),
-        node.metadata,
-        default_fields=visible if shows_metadata else (),
-        hidden_fields=hidden,
-        source_id=node.ref_doc_id,
     )
