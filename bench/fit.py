@@ -41,8 +41,9 @@ def training_sets(data: Path) -> list[tuple[str, list[Search]]]:
     for name, own in kinds:
         own = [search for search in own if search.evidence]
         corpora.setdefault(name, []).extend(rng.sample(own, min(len(own), MOST_OF_A_KIND)))
-    # Other pages are drawn here than for the figures.
-    return [*corpora.items(), ("wice", corpus.among_pages(data / "wice", seed=1))]
+    # Whole pages are in no other set. They are drawn otherwise here than for the figures.
+    pages = [("wice", corpus.among_pages(data / "wice", seed)) for seed in (101, 102, 103)]
+    return [*corpora.items(), *pages]
 
 
 def examples(searches: list[Search], selector: sid.Passages) -> Iterator[network.Example]:

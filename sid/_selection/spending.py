@@ -16,7 +16,7 @@ class Spending(NamedTuple):
 
 
 # In a chain, what is cut is lost.
-CHAIN = Spending(ceiling=12_000, patience=13_700, enough=0.93)
+CHAIN = Spending(ceiling=12_000, patience=13_300, enough=0.93)
 # An agent can read on.
 AGENT = Spending(ceiling=1000, patience=4300, enough=0.5)
 

@@ -49,6 +49,7 @@ def test_a_chain_cuts_nothing_when_the_query_points_nowhere(page, query, count):
 
 def test_a_summary_of_something_points_to_it(page):
     assert points_somewhere("Summarise what was said of the lighthouse", page.around(FACT))
+    assert points_somewhere("Tell me about transfers", page.around("Transfers take a day."))
 
 
 @pytest.mark.parametrize(

@@ -46,13 +46,15 @@ pub fn asks_for_summary<'a>(query: &str, words: impl Iterator<Item = &'a str>) -
     const CUES: &str = "summar|overview|tldr|tl;dr|recap|gist|main point|key point|takeaway|about|\
         translate|explain|elaborate|more|again|zusammen|résum|resum|riass|samenvat|sammanfatt|sammendrag|кратк|резюм";
     const IN_OTHER_SCRIPTS: [&str; 6] = ["总结", "概括", "摘要", "要約", "요약", "สรุป"];
-    const VAGUE: &str = "summa overv tldr tl dr recap gist main key point takea trans give write \
-        expla elabo more again detai say provi brief short all every whole above follo docum doc docs repor text artic page pages \
-        paper file files pdf contr meeti conte fasse fass zusam dokum beric résum rappo texte resum \
-        infor texto riass testo samen vat samma samme кратк резюм докум текст отчёт стать";
+    const VAGUE: &str = "summary summarise summarize overview tldr tl dr recap gist main key point \
+        points takeaways translate explain elaborate more again detail say give write provide brief \
+        briefly short all everything whole above following document documents doc docs report text \
+        article page pages paper file files pdf contract meeting content fasse zusammen zusammenfassung \
+        dokument bericht résume résumez résumé rapport texte resume resumen resuma resumo documento \
+        informe texto riassumi riassunto testo samenvatting sammanfatta sammendrag кратко резюмируй \
+        перескажи документ текст отчёт статью";
     let query = query.to_lowercase();
-    let is_vague =
-        |word: &str| has(VAGUE, &word.to_lowercase().chars().take(5).collect::<String>());
+    let is_vague = |word: &str| has(VAGUE, &word.to_lowercase());
     CUES.split('|').any(|cue| query.contains(cue)) && { words }.all(is_vague)
         || query.len() <= 36 && IN_OTHER_SCRIPTS.iter().any(|cue| query.contains(cue))
 }

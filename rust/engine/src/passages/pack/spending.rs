@@ -2,7 +2,7 @@
 
 // The sizes, in words, for which patience is stated.
 const USUAL_SEARCH: f32 = 3500.0;
-const LONGEST_CHUNK: f32 = 800.0;
+const LONGEST_CHUNK: f32 = 1030.0;
 /// Cutting a search of under a third of the usual size to fewer words saves too little for the risk.
 const LEAST_WORDS: f32 = 300.0;
 

@@ -19,7 +19,15 @@ pub fn read(tree: &mut Tree, lines: &[Line]) -> Option<usize> {
     if is_log_entry(lines[0].text) {
         return Some(read_entry(tree, lines));
     }
-    if let Some(count) = fields(lines).or_else(|| element(lines)) {
+    let fields = fields(lines);
+    if let Some(count) = fields.filter(|&count| tree.units.is_empty() && heads_text(lines, count)) {
+        let first = tree.push(lines[0].through(&lines[0]), Kind::Record, None);
+        for line in &lines[1..count] {
+            tree.push(line.through(line), Kind::Record, first);
+        }
+        return Some(count);
+    }
+    if let Some(count) = fields.or_else(|| element(lines)) {
         let parent = tree.caption(lines[0].indent);
         tree.push(lines[0].indented_through(&lines[count - 1]), Kind::Record, parent);
         return Some(count);
@@ -93,6 +101,13 @@ fn fields(lines: &[Line]) -> Option<usize> {
         |line: &&Line| !lines::ends_sentence(line.text) && !line.text.ends_with([',', '}']);
     let values = lines[..count].iter().filter(is_value).count();
     (count >= 2 && 2 * values > count && lists::marker(lines[0].text).is_none()).then_some(count)
+}
+
+/// Whether the first `count` lines are a title, author and so on above a text, and not a record.
+fn heads_text(lines: &[Line], count: usize) -> bool {
+    let name = lines::label(lines[0].text);
+    let is_short = lines[lines.len() - 1].end() > 4 * lines[count - 1].end();
+    is_short && lines[count..].iter().take(MAX_FIELDS).all(|line| lines::label(line.text) != name)
 }
 
 /// The number of lines in an XML element that is small enough to be a record.
