@@ -74,6 +74,16 @@ def test_a_sharp_match_is_cut_hard_at_any_size(page, hits, paragraphs):
         assert words(texts, chosen) < min(most * total, 1500)
 
 
+@pytest.mark.parametrize("budget", [4, 9, 14, 40])
+@pytest.mark.parametrize("others", [0, 1])
+def test_the_only_match_is_shown_before_any_opening(budget, others):
+    text = "Rain fell. " * 300 + "A walrus slept. " + "Rain fell. " * 50
+    chosen = sid.Passages(budget * (1 + others)).select(
+        "walrus", ["Snow fell. " * 50] * others + [text]
+    )
+    assert any("walrus" in text[start:end] for start, end in chosen[-1])
+
+
 def test_a_vague_match_is_cut_less_than_a_sharp_one(page):
     texts = [page.prose(10, n) for n in range(4)] + [page.around(FACT)]
     sharp, vague = (words(texts, sid.Passages().select(q, texts)) for q in (QUERY, "old ladder"))

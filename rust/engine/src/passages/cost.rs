@@ -24,9 +24,14 @@ impl<'a> Meter<'a> {
     pub fn cost(&self, bytes: Range<usize>) -> f32 {
         let (words, chars) = match self.is_ascii || self.text[bytes.clone()].is_ascii() {
             true => (self.words.starts.count_in(bytes.clone()) as f32, bytes.len()),
-            false => (self.words_worth(bytes.clone()), self.text[bytes].chars().count()),
+            false => (self.words_worth(bytes.clone()), self.text[bytes.clone()].chars().count()),
         };
-        words.max(chars as f32 / CHARS_PER_WORD)
+        if words * CHARS_PER_WORD >= chars as f32 {
+            return words;
+        }
+        // A line break costs the same however it is written.
+        let doubled = self.text[bytes].matches("\r\n").count();
+        words.max((chars - doubled) as f32 / CHARS_PER_WORD)
     }
 
     pub fn words_worth(&self, bytes: Range<usize>) -> f32 {

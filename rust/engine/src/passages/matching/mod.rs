@@ -76,7 +76,11 @@ fn read(
             continue;
         }
         let word = meter.words.starting_at(start);
-        if start - std::mem::replace(&mut last_end, word.end) > PHRASE_GAP_BYTES {
+        let gap = &meter.text.as_bytes()[std::mem::replace(&mut last_end, word.end)..start];
+        if gap.len()
+            > PHRASE_GAP_BYTES
+                + usize::from(gap.len() == PHRASE_GAP_BYTES + 1 && gap.contains(&b'\r'))
+        {
             reader.forget();
         }
         reader.read((meter.text, &meter.words), word, vocabulary, |key, _, _| {

@@ -7,6 +7,8 @@ use super::choice::ANSWER_WORDS;
 use super::{FAIR_MATCH, Packer};
 use crate::passages::score::Scores;
 
+const CLOSE_MATCH: f32 = 0.6;
+
 impl Packer<'_> {
     /// Keeps up to half the words for the texts that show nothing yet, and gives their openings.
     pub(super) fn reserve_openings(&mut self, texts: &[Range<usize>]) -> Vec<(usize, usize)> {
@@ -34,10 +36,14 @@ impl Packer<'_> {
         let mut best: Vec<usize> =
             texts.iter().filter_map(|places| places.clone().rev().max_by_key(key)).collect();
         best.sort_by_key(|place| Reverse(key(place)));
-        for place in
-            best.into_iter().take_while(|&place| texts.len() > 1 && matches[place] >= FAIR_MATCH)
-        {
-            self.try_to_take(place, Some(ANSWER_WORDS), self.ceiling / 2.0);
+        // In a text by itself, a match that has a close rival is left to its share.
+        let has_rivals = || matches.iter().filter(|&&own| own >= CLOSE_MATCH).count() > 1;
+        if texts.len() == 1 && has_rivals() {
+            return;
+        }
+        for place in best.into_iter().take_while(|&place| matches[place] >= FAIR_MATCH) {
+            let share = if texts.len() == 1 { 1.0 } else { 0.5 };
+            self.try_to_take(place, Some(ANSWER_WORDS), share * self.ceiling);
         }
     }
 }
