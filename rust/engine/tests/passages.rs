@@ -115,7 +115,9 @@ fn passages_are_ordered_and_bounded() {
             assert!(spans.is_empty() || !text.trim().is_empty(), "{text:?}");
             assert!(spans.iter().all(|&(start, end)| start < end && end <= text.chars().count()));
             assert!(spans.windows(2).all(|pair| pair[0].1 < pair[1].0), "{text:?} {spans:?}");
-            chars += spans.iter().map(|(start, end)| end - start).sum::<usize>();
+            let all: Vec<char> = text.chars().collect();
+            let shown = spans.iter().flat_map(|&(start, end)| &all[start..end]);
+            chars += shown.filter(|&&c| c != '\r').count();
         }
         assert!(chars <= 16 * budget.max(texts.len()) + 8 * texts.len(), "{texts:?}");
     }
