@@ -28,8 +28,10 @@ impl Spending {
         let for_small = (words / USUAL_SEARCH).min(1.0).sqrt();
         // Less of a whole page bears on a query than of a chunk that was picked for it.
         let for_pages = (LONGEST_CHUNK * texts as f32 / words).clamp(0.35, 1.0);
+        // A lone text has all of the evidence, with no other hit to take a share.
+        let for_lone = if texts == 1 { 0.55 } else { 1.0 };
         Stop {
-            least_worth: 1.0 / (self.patience * for_small * for_pages),
+            least_worth: 1.0 / (self.patience * for_small * for_pages.min(for_lone)),
             least_words: if words < USUAL_SEARCH / 3.0 { LEAST_WORDS.into() } else { 0.0 },
             enough: self.enough.into(),
         }
