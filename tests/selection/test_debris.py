@@ -53,6 +53,14 @@ def test_a_running_header_is_no_passage(page, edge):
                 assert all(text[start:end].count(".") for start, end in spans)
 
 
+def test_logos_are_no_passage_but_a_described_picture_is(page):
+    logos = "\n\n".join(f"![Logo {n}](https://walrus.example/{n}.png)" for n in range(5))
+    chart = "![A chart of walrus counts](https://example.com/chart.png)"
+    for passages in page.views("walrus", f"{logos}\n\n{page.around(chart)}"):
+        assert chart in str(passages)
+        assert "Logo" not in str(passages)
+
+
 def test_a_heading_that_comes_again_is_no_running_header(page):
     text = "\n\n".join(f"Not covered\n\n{page.prose(2, n)} Item {n} ends." for n in range(4))
     assert "Not covered" in page.brought(text, "Item 3")[-2]

@@ -1,12 +1,12 @@
 //! The language settings, and what `alyze` knows about each.
 
-use std::cell::RefCell;
-
 use alyze::analyze::{
     AnalysisOptions, Analyzer, LanguageWithStopwords as Stopwords, ReusableBuffer, StopwordRemoval,
     TokenizerOptions,
 };
 use rust_stemmers::Algorithm;
+
+use crate::pool::Pool;
 
 type Setting = (&'static str, Option<(Stopwords, Algorithm)>);
 
@@ -74,10 +74,8 @@ impl Language {
 
 /// Passes `emit` each lowercased word of `text` that is not a stopword.
 pub(crate) fn analyze(text: &str, stopwords: Option<Stopwords>, mut emit: impl FnMut(&str)) {
-    thread_local! {
-        // A new buffer allocates a large map.
-        static BUFFER: RefCell<ReusableBuffer> = RefCell::new(ReusableBuffer::new());
-    }
+    // A new buffer allocates a large map.
+    static BUFFERS: Pool<ReusableBuffer> = Pool::new();
     let analyzer = Analyzer::new(AnalysisOptions {
         tokenizer: TokenizerOptions::UAX29Word(Default::default()),
         maximum_token_length: None,
@@ -86,7 +84,7 @@ pub(crate) fn analyze(text: &str, stopwords: Option<Stopwords>, mut emit: impl F
         stemming: None,
         ascii_folding: false,
     });
-    BUFFER.with_borrow_mut(|buffer| {
+    BUFFERS.lend(ReusableBuffer::new, |buffer| {
         analyzer.analyze(text, buffer, |token| {
             emit(token.text);
             true

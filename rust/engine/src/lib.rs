@@ -8,6 +8,7 @@ pub mod cpu;
 mod language;
 mod offsets;
 pub mod passages;
+mod pool;
 mod terms;
 pub mod window;
 pub mod words;

@@ -1,11 +1,11 @@
 //! Turns words into lowercased terms and tells which are stopwords, with no allocation per word.
 
-use std::cell::RefCell;
 use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use crate::language::{Language, analyze};
+use crate::pool::Pool;
 
 /// A lowercased word: up to 15 bytes under their count, or else its first bytes and a hash.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -72,7 +72,7 @@ pub fn short_bytes(text: &str, word: &Range<usize>) -> Option<u128> {
     Some(loaded & FIRST_BYTES.get(word.end - word.start)?)
 }
 
-/// One thread's memory of the answers that `alyze` gave for one language.
+/// The answers that `alyze` gave for one language.
 pub struct Lexicon {
     language: Language,
     longest_stopword: usize,
@@ -85,17 +85,14 @@ impl Lexicon {
     const STOPWORD: u128 = 1 << 127;
 
     pub fn with<T>(language: Language, work: impl FnOnce(&mut Self) -> T) -> T {
-        thread_local! {
-            static LEXICONS: RefCell<[Option<Lexicon>; Language::COUNT]> = RefCell::default();
-        }
-        LEXICONS.with_borrow_mut(|lexicons| {
-            work(lexicons[language.index()].get_or_insert_with(|| Self {
-                language,
-                longest_stopword: language.longest_stopword(),
-                verdicts: vec![0; Term::SLOTS].try_into().expect("sized to fit"),
-                lowercase: String::new(),
-            }))
-        })
+        static ALL: [Pool<Lexicon>; Language::COUNT] = [const { Pool::new() }; Language::COUNT];
+        let empty = || Self {
+            language,
+            longest_stopword: language.longest_stopword(),
+            verdicts: vec![0; Term::SLOTS].try_into().expect("sized to fit"),
+            lowercase: String::new(),
+        };
+        ALL[language.index()].lend(empty, work)
     }
 
     /// The term for a word of `text`, and whether it is a stopword.
@@ -124,7 +121,7 @@ impl Lexicon {
         self.lowercase.clear();
         word.chars().for_each(|c| push_lowercase(c, &mut self.lowercase));
         let term = Term::of_lowercase(&self.lowercase);
-        // One giant word must not stay allocated for the life of the thread.
+        // One giant word must not stay allocated for the life of the process.
         if self.lowercase.capacity() > 1024 {
             self.lowercase = String::new();
         }

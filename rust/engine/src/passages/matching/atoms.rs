@@ -1,6 +1,5 @@
 //! Reduces words to what they have in common with their other spellings and inflections.
 
-use std::cell::RefCell;
 use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
 
@@ -13,13 +12,14 @@ use super::sieve::Opening;
 use super::spelling::{fold, parts, without_accents, without_clitics};
 use crate::Language;
 use crate::passages::cost::syllable_cost;
+use crate::pool::Pool;
 use crate::terms::short_bytes;
 
 /// Words that share this many letters are likely to be related.
 const ROOT_LETTERS: usize = 5;
 /// Longer words are matched by their opening.
 const MAX_WORD_BYTES: usize = 96;
-/// Keeps a thread's memory of one language under 4 MB.
+/// Keeps a vocabulary under 4 MB.
 const MAX_REMEMBERED: usize = 56_000;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,7 +40,7 @@ pub struct Atom {
     pub opening: Opening,
 }
 
-/// One thread's memory of the words that it has reduced in one language.
+/// The words that have been reduced in one language.
 pub struct Vocabulary {
     language: Language,
     /// By [`fingerprint`].
@@ -50,14 +50,12 @@ pub struct Vocabulary {
 
 impl Vocabulary {
     pub fn with<T>(language: Language, work: impl FnOnce(&mut Self) -> T) -> T {
-        thread_local! {
-            static ALL: RefCell<[Option<Vocabulary>; Language::COUNT]> = RefCell::default();
-        }
+        static ALL: [Pool<Vocabulary>; Language::COUNT] = [const { Pool::new() }; Language::COUNT];
         // Room that is never written takes no memory, whereas growing leaves copies behind.
         let room = MAX_REMEMBERED + MAX_WORD_BYTES;
         let empty =
             || Self { language, known: HashMap::default(), atoms: Vec::with_capacity(room) };
-        ALL.with_borrow_mut(|all| work(all[language.index()].get_or_insert_with(empty)))
+        ALL[language.index()].lend(empty, work)
     }
 
     /// None for a word that matches nothing, such as a stopword.

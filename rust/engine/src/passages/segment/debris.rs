@@ -1,4 +1,4 @@
-//! What a page has besides its text: numbers, running headers, rules and tables of contents.
+//! What a page has besides its text: numbers, running headers, rules, icons and tables of contents.
 
 use foldhash::HashMap;
 
@@ -46,7 +46,7 @@ pub fn mark(texts: &mut [Vec<Line>]) {
     for (number, lines) in texts.iter_mut().enumerate() {
         mark_contents(lines);
         for at in 0..lines.len() {
-            lines[at].is_debris |= is_page_number(lines, at);
+            lines[at].is_debris |= is_page_number(lines, at) || is_decoration(lines[at].text);
         }
         for at in (0..lines.len()).filter(|&at| may_be_header(&lines[at..])) {
             let name = without_page_number(lines[at].text);
@@ -92,6 +92,15 @@ fn may_be_header(lines: &[Line]) -> bool {
         && lines::label(text).is_none()
         && lists::marker(text).is_none()
         && !headings::is_marked(lines)
+}
+
+/// A Markdown image that is described by a word at most, such as a logo or a tracking pixel.
+fn is_decoration(text: &str) -> bool {
+    let image = text.strip_prefix("![").and_then(|rest| rest.strip_suffix(')')?.split_once("]("));
+    image.is_some_and(|(description, address)| {
+        let words = description.split(' ').filter(|word| word.contains(char::is_alphabetic));
+        description.is_ascii() && words.count() <= 1 && !address.contains([' ', ')'])
+    })
 }
 
 fn is_number(word: &str) -> bool {
