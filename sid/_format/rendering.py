@@ -1,6 +1,7 @@
 """The `<doc>` format, byte for byte. Models were trained on it."""
 
 import functools
+import html
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -149,3 +150,11 @@ def view(
 
 def ranged_id(model_facing_id: str, start: int, end: int) -> str:
     return f"{model_facing_id}#{start}:{end}"
+
+
+def highlighted(views: str) -> str:
+    """HTML for a notebook."""
+    # Text that only looks like a marker has been escaped, so these are all real.
+    before, *marked = html.escape(views).split("[seen:")
+    after = "".join(f"<mark>[seen:{part.replace(']', ']</mark>', 1)}" for part in marked)
+    return f'<pre style="white-space: pre-wrap">{before}{after}</pre>'

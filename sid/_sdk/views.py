@@ -1,6 +1,5 @@
 """What a model is shown of one document."""
 
-import html
 from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
@@ -28,7 +27,7 @@ class DocumentView:
         self.snippet_display_spans: list[Span] = []
 
     def render_xml(self) -> str:
-        return f'<doc id="{self.model_facing_id}"{self._attributes()}></doc>'
+        return rendering.empty_element(self.model_facing_id, self._attributes())
 
     def _attributes(self, snippet_field: str | None = None) -> str:
         attributes = {}
@@ -41,10 +40,7 @@ class DocumentView:
         return f"<DocumentView {self.model_facing_id} fields={self.display_fields}>"
 
     def _repr_html_(self) -> str:
-        # Text that only looks like a marker has been escaped, so these are all real.
-        before, *marked = html.escape(self.render_xml()).split("[seen:")
-        after = "".join(f"<mark>[seen:{part.replace(']', ']</mark>', 1)}" for part in marked)
-        return f'<pre style="white-space: pre-wrap">{before}{after}</pre>'
+        return rendering.highlighted(self.render_xml())
 
 
 class DocumentViewWithSnippet(DocumentView):
