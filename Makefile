@@ -12,7 +12,7 @@ export PATH := $(PATH)$(subst $() ,,$(addprefix :,$(PYENV_BINS)))
 
 BIN := .venv/bin
 ENGINE := Cargo.toml Cargo.lock $(shell find rust/engine/src rust/python -name '*.rs' -o -name '*.toml')
-BENCHMARKS := evidence agents wrapped turns interfaces masking overhead differential speed scaling stores plot
+BENCHMARKS := evidence agents wrapped peers turns interfaces masking overhead differential speed scaling stores plot
 
 .PHONY: demo test test-slow lint format notebooks fuzz bench bench-reader
 

@@ -11,8 +11,7 @@ import sid
 from bench.corpus import Chunk, Search, Span, Turn
 from examples import library
 from sid._format.parsing import parse_views
-from sid._spans import merged, within
-from sid_langchain import SidCompressor
+from sid._spans import merged
 
 count_tokens = functools.lru_cache(maxsize=20_000)(library.count_tokens)
 
@@ -46,14 +45,7 @@ class Score(NamedTuple):
 
 
 def share_kept(search: Search, shown: Sequence[Sequence[Span]]) -> float | None:
-    """The mean over the pieces of evidence, each at its best alternative."""
-
-    def share(rank: int, start: int, end: int) -> float:
-        part = sum(high - low for low, high in within(shown[rank], start, end)) / (end - start)
-        return float(part == 1) if search.is_all_or_nothing else part
-
-    shares = [max(share(*place) for place in piece) for piece in search.evidence]
-    return statistics.fmean(shares) if shares else None
+    return as_question(search).kept(shown, partial_credit=not search.is_all_or_nothing)
 
 
 def displayed(hits: Sequence[Chunk], prompt: Iterable[str]) -> list[list[Span]]:
@@ -72,26 +64,28 @@ def as_hits(search: Search | Turn) -> list[sid.Hit]:
     return [sid.Hit(hit.text, {"source": hit.source}) for hit in search.hits]
 
 
-def in_chain(search: Search, selector: sid.Selector | None) -> str:
-    views = SidCompressor(selector=selector).compress_documents(as_documents(search), search.query)
-    return "\n\n".join(view.page_content for view in views)
+def as_question(search: Search) -> sid.Question:
+    return sid.Question(search.query, evidence=search.evidence, hits=as_hits(search))
 
 
-def in_agent(search: Search, selector: sid.Selector | None) -> str:
-    return sid.Conversation(selector=selector).show(search.query, as_hits(search))
+def in_chain(selector: sid.Selector | None) -> sid.Setting:
+    return sid.Setting(selector)
 
 
-def score(
-    searches: Iterable[Search], show: Callable[..., str], selector: sid.Selector | None = None
-) -> Score:
-    """Each search by itself, through `in_chain` or `in_agent`."""
+def in_agent(selector: sid.Selector | None) -> sid.Setting:
+    return sid.Setting(selector, agent=True)
 
-    def judge(search: Search) -> Outcome:
-        text = show(search, selector)
-        kept = share_kept(search, displayed(search.hits, [text]))
-        return Outcome(kept, count_tokens(text), count_tokens(search.plain_hits))
 
-    return Score.of(map(judge, searches))
+def score(searches: Sequence[Search], use: Callable, selector: sid.Selector | None = None) -> Score:
+    """Each search by itself, `in_chain` or `in_agent`."""
+    result = sid.evaluate(
+        None,
+        map(as_question, searches),
+        settings=[use(selector)],
+        partial_credit=not searches[0].is_all_or_nothing,
+        count_tokens=count_tokens,
+    )[0]
+    return Score(100 * result.kept, result.times_fewer, result.tokens)
 
 
 def score_conversations(conversations: Iterable[list[Turn]], play: Callable) -> Score:

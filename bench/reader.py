@@ -11,8 +11,9 @@ import torch
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 from bench import corpus
-from bench.measure import in_chain
+from bench.measure import as_documents
 from bench.tables import print_table
+from sid_langchain import SidCompressor
 
 MODEL = "distilbert/distilbert-base-cased-distilled-squad"
 QUESTIONS = 300
@@ -48,6 +49,11 @@ class Reader:
         return context[offsets[first, 0] : offsets[last, 1]]
 
 
+def in_chain(turn: corpus.Turn) -> str:
+    views = SidCompressor().compress_documents(as_documents(turn), turn.query)
+    return "\n\n".join(view.page_content for view in views)
+
+
 def f1(answer: str, gold: str) -> float:
     """Word overlap, without case, punctuation or articles, as SQuAD scores it."""
     a, b = (
@@ -68,7 +74,7 @@ def rows(data: Path) -> Iterator[list[str]]:
         every_turn = [turn for turns in corpus.replays(data)[name] for turn in turns]
         turns = random.Random(0).sample(every_turn, QUESTIONS)
         plain = [score(turn, turn.search().plain_hits) for turn in turns]
-        views = [score(turn, in_chain(turn.search(), None)) for turn in turns]
+        views = [score(turn, in_chain(turn)) for turn in turns]
         gains = [after - before for before, after in zip(plain, views, strict=True)]
         error = statistics.stdev(gains) / QUESTIONS**0.5
         means = (f"{statistics.mean(scores):.1f}" for scores in (plain, views))

@@ -25,7 +25,7 @@ def recorded_retriever(turns: list[Turn]) -> RunnableLambda:
     return RunnableLambda(lambda _: as_documents(next(remaining)))
 
 
-class _AsLlamaIndex(BaseRetriever):
+class AsLlamaIndex(BaseRetriever):
     def __init__(self, retriever: RunnableLambda) -> None:
         super().__init__()
         self._inner = retriever
@@ -53,7 +53,7 @@ def through_langgraph(turns: list[Turn], **options: Any) -> list[list[str]]:
 
 def through_llamaindex(turns: list[Turn]) -> list[list[str]]:
     script = Script(*(search(turn.query) for turn in turns))
-    tools = SidToolSpec(_AsLlamaIndex(recorded_retriever(turns))).to_tool_list()
+    tools = SidToolSpec(AsLlamaIndex(recorded_retriever(turns))).to_tool_list()
     agent = FunctionAgent(llm=SidLLM(ScriptedLLM(script)), tools=tools)
 
     async def run() -> None:

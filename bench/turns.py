@@ -20,7 +20,7 @@ from llama_index.core.memory import Memory
 from llama_index.core.tools import RetrieverTool
 
 from bench import corpus
-from bench.replay import _AsLlamaIndex as AsLlamaIndex
+from bench.replay import AsLlamaIndex
 from bench.tables import print_table
 from examples.scripted import Script, search
 from examples.scripted.for_langchain import ScriptedChatModel

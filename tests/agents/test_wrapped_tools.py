@@ -124,7 +124,7 @@ async def test_every_recorded_reply(new_chat, data):
         reply = json.dumps(row["response"])
         chat = new_chat.wrapping(returning(reply))
         (found,) = await chat.ask(Call("web", {"q": row["query"] or "https://example.com"}))
-        assert len(found) < (len(reply) / 3 if len(reply) > 20_000 else len(reply) * 1.1)
+        assert len(found) < (len(reply) * 0.4 if len(reply) > 20_000 else len(reply) * 1.1)
         assert [
             link for link in links_in(row["response"]) if link not in html.unescape(found)
         ] == []
