@@ -50,7 +50,7 @@ class Call:
     """A model call or a tool call.
 
     Args:
-        config: The running node's. In async code on Python 3.10, a model call has none.
+        config: The running node's. On Python 3.10, a call in a task of its own has none.
         runtime: The running node's.
         state: The graph's state, if the caller was given it.
     """

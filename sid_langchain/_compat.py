@@ -1,12 +1,14 @@
 """Every use of LangChain's or LangGraph's internals. A test fails when one of them changes."""
 
 import functools
+import inspect
 from collections.abc import Callable
 from typing import Any
 
 from langchain.chat_models.base import _ConfigurableModel
-from langchain_core.runnables import Runnable, RunnableConfig
+from langchain_core.runnables import Runnable, RunnableConfig, ensure_config
 from langchain_core.tools import BaseTool
+from langgraph._internal._runnable import RunnableCallable
 from langgraph.checkpoint.base import BaseCheckpointSaver, Checkpoint
 from langgraph.runtime import Runtime
 
@@ -31,6 +33,16 @@ def _setting(config: RunnableConfig, key: str) -> Any:
 def runtime_in(config: RunnableConfig) -> Runtime[Any] | None:
     runtime: Runtime[Any] | None = _setting(config, _RUNTIME)
     return runtime
+
+
+def config_of_node() -> RunnableConfig:
+    """The running node's. In async code on Python 3.10, only the node's own frame has it."""
+    if runtime_in(config := ensure_config()):
+        return config
+    frame = inspect.currentframe()
+    while frame and frame.f_code is not RunnableCallable.ainvoke.__code__:
+        frame = frame.f_back
+    return frame.f_locals["config"] if frame else config
 
 
 def checkpointer_in(config: RunnableConfig) -> BaseCheckpointSaver[Any] | None:

@@ -16,7 +16,7 @@ from langchain.tools import ToolRuntime
 from langchain.tools.tool_node import ToolCallRequest
 from langchain_core.documents import Document
 from langchain_core.retrievers import RetrieverLike
-from langchain_core.runnables import ensure_config
+from langchain_core.runnables import RunnableConfig, ensure_config
 from langchain_core.tools import BaseTool
 from langgraph.store.base import BaseStore
 from langgraph.types import Command
@@ -24,7 +24,7 @@ from langgraph.types import Command
 from sid import Selector
 from sid.adapters import Presenter, SearchCall, define_tools, in_thread, name_clash
 from sid.stores import Store
-from sid_langchain import _entries, _recording
+from sid_langchain import _compat, _entries, _recording
 from sid_langchain._calls import Call
 from sid_langchain._model import MaskingRequest
 from sid_langchain._prompt import Prompt
@@ -150,7 +150,7 @@ class SidMiddleware(Questions, AgentMiddleware[SidState, Any, Any]):
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], ModelResponse[Any]],
     ) -> _Response:
-        call, session = self._before_model(request)
+        call, session = self._before_model(request, ensure_config())
         with self._masking(request, session) as masking:
             return self._after_model(call, session, masking, handler(masking))
 
@@ -159,14 +159,16 @@ class SidMiddleware(Questions, AgentMiddleware[SidState, Any, Any]):
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
     ) -> _Response:
-        call, session = await in_thread(self._before_model, request)
+        call, session = await in_thread(self._before_model, request, _compat.config_of_node())
         with self._masking(request, session) as masking:
             response = await handler(masking)
             return await in_thread(self._after_model, call, session, masking, response)
 
-    def _before_model(self, request: ModelRequest[Any]) -> tuple[Call, Session]:
+    def _before_model(
+        self, request: ModelRequest[Any], config: RunnableConfig
+    ) -> tuple[Call, Session]:
         self._check_tools([tool for tool in request.tools if isinstance(tool, BaseTool)])
-        call = Call(ensure_config(), request.runtime, request.state)
+        call = Call(config, request.runtime, request.state)
         return call, self._sessions.of_call(call)
 
     def _check_tools(self, tools: list[BaseTool]) -> None:

@@ -34,7 +34,7 @@ class Run:
     earlier_entries: int = 0
     # Set once the outermost graph has been seen. It is dead when the run has ended.
     lifetime: weakref.ref[object] | None = None
-    # `None` if it can't be told, as in async code on Python 3.10.
+    # `None` if it can't be told, as in a call that has no config.
     is_checkpointed: bool | None = None
     has_read_channel: bool = False
     has_called_model: bool = False

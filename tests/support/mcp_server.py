@@ -22,9 +22,9 @@ def lookup(query: str) -> list[dict[str, str]]:
 
 
 @server.tool()
-def open_page(topic: str):
+def open_page(page_id: str):
     """Open one page."""
-    page = TextResourceContents(uri=f"https://example.com/{topic}", text=TEXTS[topic] * 3)
+    page = TextResourceContents(uri=f"https://example.com/{page_id}", text=TEXTS[page_id] * 3)
     return [
         TextContent(type="text", text="Page 1 of 7."),
         EmbeddedResource(type="resource", resource=page),

@@ -1,5 +1,6 @@
 """Each internal of the framework that `_compat.py` relies on still behaves as it assumes."""
 
+import contextvars
 import gc
 import weakref
 
@@ -32,6 +33,16 @@ def test_a_nodes_config_has_its_checkpointer_and_can_read_and_write_the_state():
     state = graph_of(node, checkpointer=saver).invoke(question(), thread())
     assert found == [state["messages"][:1], None, saver]
     assert state["messages"][1].text == "Written."
+
+
+async def test_an_async_nodes_config_is_found_without_its_context():
+    saver, found = InMemorySaver(), []
+
+    async def node(state):
+        found.append(_compat.checkpointer_in(contextvars.Context().run(_compat.config_of_node)))
+
+    await graph_of(node, checkpointer=saver).ainvoke(question(), thread())
+    assert found == [saver]
 
 
 def test_runs_and_their_graphs_can_be_told_apart():

@@ -158,7 +158,7 @@ async def test_a_real_mcp_server():
     chat = LangGraphChat(tools=tools, wrap=[own.name for own in tools])
     found, page, error = await chat.ask(
         Call("lookup", {"query": "refunds ref17"}),
-        Call("open_page", {"topic": "refunds"}),
+        Call("open_page", {"page_id": "refunds"}),
         Call("broken", {"query": "q"}),
     )
     assert 'title="privacy" url="https://example.com/privacy"' in found
