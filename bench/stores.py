@@ -45,7 +45,7 @@ def rows(stores: dict[str, Store | None], text: str) -> Iterator[list[str]]:
             name = None if store is None else uuid.uuid4().hex
             conversation = sid.Conversation(store=store, name=name)
             yield [kind, f"{stored:,}", *measure(conversation, text, stored)]
-            if store is not None:
+            if "Postgre" in kind:
                 store.delete_family(name)
 
 

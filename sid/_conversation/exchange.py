@@ -104,7 +104,7 @@ class Exchange:
         return self.report(arguments.get("ids"))
 
     def _made(self, result: Result) -> Result:
-        self.history.observe_own(result.text, result.shown)
+        self.history.observe_own(result)
         return result
 
     def find(self, ids: Collection[str]) -> dict[str, Record]:

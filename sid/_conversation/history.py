@@ -5,9 +5,10 @@ import threading
 from collections.abc import Iterable
 
 from sid._citations import id_mentions
-from sid._conversation.result import Shown
+from sid._conversation.result import Result, Shown
 from sid._format.parsing import parse_views
 from sid._format.viewed import viewed_ids
+from sid._hits import text_of
 from sid.id_stream import IdStream
 
 # What an entry of these tables costs, roughly.
@@ -25,34 +26,37 @@ class History:
         self._sent: set[int] = set()
         self._rendered: dict[int, Shown] = {}
         self._mentioned: set[str] = set()
+        # By id: the texts that others rendered, and the hash of a document that we rendered.
         self._texts_viewing: dict[str, list[str]] = {}
+        self._named: dict[str, int] = {}
 
     def observe(self, texts: Iterable[str], id_stream: IdStream) -> None:
         with self._lock:
             for text in [text for text in texts if hash(text) not in self._observed]:
                 self._mentioned |= (mentions := id_mentions(text, id_stream))
-                self.nbytes += _ENTRY_BYTES * len(mentions)
-                self._file(text, viewed_ids(text))
+                self._observed.add(hash(text))
+                for id_ in (ids := viewed_ids(text)):
+                    self._texts_viewing.setdefault(id_, []).append(text)
+                self.nbytes += _ENTRY_BYTES * (1 + len(mentions) + len(ids))
+                self.nbytes += sys.getsizeof(text) if ids else 0
 
-    def observe_own(self, text: str, shown: Shown) -> None:
+    def observe_own(self, result: Result) -> None:
         """A result that was just rendered, which therefore needs no parsing or checking."""
+        named = {r.id: hash(text_of(r)) for r in result.records if r.id in result.shown}
         with self._lock:
-            if hash(text) not in self._observed:
-                self._file(text, set(shown))
-            self._sent.discard(hash(text))
-            self._rendered[hash(text)] = shown
-
-    def _file(self, text: str, ids: set[str]) -> None:
-        self._observed.add(hash(text))
-        for id_ in ids:
-            self._texts_viewing.setdefault(id_, []).append(text)
-        self.nbytes += _ENTRY_BYTES * (1 + len(ids)) + (sys.getsizeof(text) if ids else 0)
+            self._observed.add(key := hash(result.text))
+            self._sent.discard(key)
+            self._rendered[key] = result.shown
+            self._named |= named
+            self.nbytes += _ENTRY_BYTES * (1 + len(named))
 
     def has_viewed(self, model_facing_id: str) -> bool:
-        return model_facing_id in self._texts_viewing
+        return model_facing_id in self._named or model_facing_id in self._texts_viewing
 
     def lets_name(self, model_facing_id: str, text: str) -> bool:
         """An id that the family has lost may be used again only by the document that had it."""
+        if model_facing_id in self._named:
+            return self._named[model_facing_id] == hash(text)
         views = [
             view
             for message in self._texts_viewing.get(model_facing_id, ())
