@@ -150,3 +150,11 @@ def test_a_faulty_model_gets_a_clear_error(embed, error):
 
 def test_a_vector_of_zeros_says_nothing(texts):
     assert all(sid.Passages(90, embed=lambda own: [[0, 0]] * len(own)).select(QUERY, texts))
+
+
+@pytest.mark.parametrize("place", [1, 6, 11])
+def test_a_clear_match_by_meaning_is_shown_wherever_it_stands(place):
+    sentences = [f"Locker {number} stands behind the boathouse." for number in range(12)]
+    text = " ".join([*sentences[:place], ANSWER, *sentences[place:]])
+    (spans,) = sid.Passages(15, embed=toy).select(QUERY, [text])
+    assert any(ANSWER in text[start:end] for start, end in spans)

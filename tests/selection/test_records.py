@@ -152,3 +152,14 @@ def test_a_row_brings_a_header_of_two_rows_and_the_name_of_its_group(page):
     header = "| | Winter | |\n|---|---|---|\n| Station | 2030 | 2031 |"
     table = "\n".join([header, "| Open: | | |", *rows[:20], "| Shut: | | |", *rows[20:]])
     assert page.brought(table, rows[WANTED]) == [header, "| Shut: | | |", rows[WANTED]]
+
+
+def test_a_lead_in_with_room_for_one_row_brings_the_one_that_matches(page):
+    rows = "| Bike | Deposit |\n|---|---|\n| City | 100 |\n| Tandem | 200 |\n| Cargo | 450 |"
+    text = page.around(f"The deposit depends on the bike:\n\n{rows}")
+    views = []
+    for budget in range(15, 40):
+        spans, _ = sid.Passages(budget).select("deposit for a cargo bike", [text, page.prose(9)])
+        views.append("".join(text[start:end] for start, end in spans))
+    assert any("Cargo" in view and "City" not in view for view in views)
+    assert not any("City" in view and "Cargo" not in view for view in views)

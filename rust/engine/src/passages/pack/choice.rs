@@ -9,6 +9,7 @@ pub const ANSWER_WORDS: f32 = 60.0;
 /// Any other brings a sentence, or this much.
 const LEAST_ANSWER_WORDS: f32 = 4.0;
 const MAX_FOLLOWERS: usize = 12;
+const MAX_RIVAL_ROWS: usize = 200;
 
 /// Pieces that are shown together or not at all, in order.
 #[derive(Default)]
@@ -19,13 +20,14 @@ pub struct Group {
 
 pub struct Choice<'a> {
     pub pieces: &'a [Piece],
+    matches: &'a [f32],
     pub chosen: Vec<bool>,
     pub spent: f64,
 }
 
 impl<'a> Choice<'a> {
-    pub fn new(pieces: &'a [Piece]) -> Self {
-        Self { pieces, chosen: vec![false; pieces.len()], spent: 0.0 }
+    pub fn new(pieces: &'a [Piece], matches: &'a [f32]) -> Self {
+        Self { pieces, matches, chosen: vec![false; pieces.len()], spent: 0.0 }
     }
 
     /// Fills `group` with a piece and what governs it, less what is shown already. Given
@@ -63,12 +65,25 @@ impl<'a> Choice<'a> {
             {
                 break;
             }
+            if limit == 0.0 && piece.kind == Kind::Record && !piece.leads {
+                return self.add(group, self.best_row_from(place));
+            }
             if piece.kind.is_content() {
                 self.add(group, place);
                 let says_enough = !piece.leads && words >= LEAST_ANSWER_WORDS;
                 paragraph = paragraph.or(says_enough.then_some(piece.paragraph));
             }
         }
+    }
+
+    /// If one row has to stand for a table, the first could be taken for the answer.
+    fn best_row_from(&self, first: usize) -> usize {
+        let is_sibling = |&place: &usize| {
+            let (row, own) = (&self.pieces[place], &self.pieces[first]);
+            (row.kind, row.parent, row.text) == (own.kind, own.parent, own.text)
+        };
+        let rows = (first..self.pieces.len()).take(MAX_RIVAL_ROWS).take_while(is_sibling);
+        rows.min_by(|&a, &b| self.matches[b].total_cmp(&self.matches[a])).unwrap_or(first)
     }
 
     /// How many more elements there would be with `group`. It is below zero if that fills a gap.

@@ -29,9 +29,16 @@ impl Packer<'_> {
         openings
     }
 
+    /// Among few words, the network may prefer an early piece to one that alone means the query.
+    pub(super) fn take_closest(&mut self) {
+        if let Some(place) = self.scores.closest {
+            self.try_to_take(place, Some(0.0), self.ceiling);
+        }
+    }
+
     /// A text that matches nearly as well as any shows its best piece, however low its rank.
     pub(super) fn take_best_of_each(&mut self, texts: &[Range<usize>]) {
-        let Scores { shares, matches } = self.scores;
+        let Scores { shares, matches, .. } = self.scores;
         let key = |&place: &usize| (matches[place].to_bits(), shares[place].to_bits());
         let mut best: Vec<usize> =
             texts.iter().filter_map(|places| places.clone().rev().max_by_key(key)).collect();

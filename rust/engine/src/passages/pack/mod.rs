@@ -48,7 +48,7 @@ pub fn choose(
         .map(|piece| f64::from(piece.cost))
         .sum();
     let mut packer = Packer {
-        choice: Choice::new(all),
+        choice: Choice::new(all, &scores.matches),
         scores,
         ceiling: spending.ceiling,
         group: Group::default(),
@@ -70,6 +70,7 @@ pub fn choose(
     }
     let openings = packer.reserve_openings(&pieces.of_text);
     packer.take_best_of_each(&pieces.of_text);
+    packer.take_closest();
     packer.spend(spending.stop(total as f32, pieces.of_text.len()));
     for (text, opening) in openings {
         if packer.reserves[text] > 0.0 && !packer.try_to_take(opening, Some(0.0), spending.ceiling)

@@ -12,6 +12,8 @@ pub type Row = [f32; FEATURES];
 /// The distances, in words, over which a neighbourhood's matches fade.
 const NEAR_WORDS: f32 = 40.0;
 const FAR_WORDS: f32 = 200.0;
+/// In standard deviations of similarity.
+const CLEAR_LEAD: f32 = 1.0;
 
 pub struct Features<'a> {
     pieces: &'a Pieces<'a>,
@@ -143,6 +145,12 @@ impl<'a> Features<'a> {
         let piece = &self.pieces.all[place];
         let (rank, depth) = (piece.text as f32, self.depths[place] / 100.0);
         (piece.cost + MARKUP_WORDS).ln() - 0.7 * rank.ln_1p() - depth.ln_1p()
+    }
+
+    pub fn closest(&self) -> Option<usize> {
+        let (place, best) = self.meanings.iter().enumerate().max_by(|a, b| a.1.total_cmp(b.1))?;
+        let near = self.meanings.iter().filter(|&own| best - own < CLEAR_LEAD);
+        (near.count() == 1 && self.pieces.all[place].kind.is_content()).then_some(place)
     }
 
     pub fn into_matches(self) -> Vec<f32> {

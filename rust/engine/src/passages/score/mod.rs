@@ -22,6 +22,8 @@ pub struct Scores {
     pub shares: Vec<f32>,
     /// How well each piece matches, where the best is 1.
     pub matches: Vec<f32>,
+    /// The piece that is far closer in meaning than any other, if there is one.
+    pub closest: Option<usize>,
 }
 
 /// `similarities` has one number for each piece, or none.
@@ -49,7 +51,7 @@ pub fn scores(
     shares.iter_mut().for_each(|odds| *odds = (*odds - highest).max(-80.0).exp());
     let total: f64 = shares.iter().copied().map(f64::from).sum();
     shares.iter_mut().for_each(|share| *share /= total as f32);
-    Scores { shares, matches: features.into_matches() }
+    Scores { shares, closest: features.closest(), matches: features.into_matches() }
 }
 
 /// A network with one hidden layer, beside a linear model.
