@@ -44,7 +44,7 @@ class SidMiddleware(Questions, AgentMiddleware[SidState, Any, Any]):
 
     Args:
         retriever: One retriever, or several by name, which become `search_<name>`.
-        wrap: The names of the agent's own tools whose results become views. In a mapping, a name
+        wrap: The agent's own tools whose results become views, or their names. In a mapping, a name
             may have a function from the tool's output to Documents, or to `None` to leave it be.
         description: What is searched, as in "the billing FAQ"; by name, for several.
         selector: Which parts of the hits to show. The default is `sid.Passages()`.

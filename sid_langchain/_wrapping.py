@@ -11,6 +11,7 @@ from langchain.tools.tool_node import ToolCallRequest
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.documents import Document
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
+from langchain_core.tools import BaseTool
 from langchain_core.tracers.context import register_configure_hook
 from langgraph.types import Command
 
@@ -33,17 +34,21 @@ from sid_langchain._session import Session
 from sid_langchain._traces import report_savings
 
 ToDocuments = Callable[[Any], Iterable[Document] | None]
-Wrap = Iterable[str] | Mapping[str, ToDocuments | None]
+Wrap = Iterable[str | BaseTool | Callable[..., Any]] | Mapping[str, ToDocuments | None]
 
 
 def wrapped_tools(wrap: Wrap | None) -> dict[str, ToDocuments | None]:
     if isinstance(wrap, str):
         raise TypeError(f"wrap must be a list of tools' names, not the string {wrap!r:.100}")
-    functions = dict(wrap) if isinstance(wrap, Mapping) else dict.fromkeys(wrap or ())
+    functions = dict(wrap) if isinstance(wrap, Mapping) else dict.fromkeys(map(_name, wrap or ()))
     for name, function in functions.items():
         if not isinstance(name, str) or not (function is None or callable(function)):
             raise TypeError(f"wrap takes names, or maps names to functions; got {name!r:.100}")
     return functions
+
+
+def _name(tool: Any) -> Any:
+    return tool.name if isinstance(tool, BaseTool) else getattr(tool, "__name__", tool)
 
 
 class Watcher(BaseCallbackHandler):

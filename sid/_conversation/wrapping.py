@@ -17,6 +17,7 @@ from sid._replies.limits import MIN_CHARS
 
 _TITLE_AND_LINK = ("title", "url")
 _LABEL = "tool_label"
+_CAPTIONS = ("content:", "text:")
 _BLANK_LINE = re.compile(r"\r?\n[ \t]*\r?\n")
 
 
@@ -71,11 +72,13 @@ def present_quoted(exchange: Exchange, query: str, hits: Sequence[Hit], text: st
 
 def _labelled(hit: Hit, label: str) -> tuple[Hit, list[str]]:
     """The hit, and the fields that say what its label did. `Source: a.md` needs no new one."""
-    keys = {str(v): key for key, v in hit.metadata.items() if isinstance(v, (str, int, float))}
+    keys = {str(v): [key] for key, v in hit.metadata.items() if isinstance(v, (str, int, float))}
+    keys[str(dict(hit.metadata))] = list(hit.metadata)
     lines = [line.strip() for line in label.splitlines() if _has_words(line)]
+    lines = [line for line in lines if line.lower() not in _CAPTIONS]
     fields = [keys.get(line) or keys.get(line.partition(": ")[2]) for line in lines]
     if all(fields):
-        return hit, list(filter(None, fields))
+        return hit, [*itertools.chain(*filter(None, fields))]
     return dataclasses.replace(hit, metadata={**hit.metadata, _LABEL: " ".join(lines)}), [_LABEL]
 
 

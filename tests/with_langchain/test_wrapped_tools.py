@@ -76,6 +76,30 @@ def test_what_a_tool_wrote_beside_a_document_stays_with_it():
     assert 'title="Refunds" tool_label="Status: WITHDRAWN">' in text
 
 
+def test_metadata_that_a_tool_printed_is_shown_once():
+    @tool
+    def kb(query: str) -> str:
+        """Searches."""
+        found = retriever(2).invoke(query)
+        return "\n\n".join(f"Source: {d.metadata}\nContent: {d.page_content}" for d in found)
+
+    text = run(kb).text
+    assert text.count("refunds.md") == 1
+    assert 'source="refunds.md"' in text
+    assert "tool_label" not in text
+
+
+@pytest.mark.parametrize("make", [tool, lambda function: function])
+def test_a_tool_may_stand_for_its_name(make):
+    def kb(query: str):
+        """Searches."""
+        return documents()
+
+    chat = LangGraphChat(tools=[own := make(kb)], wrap=[own])
+    chat.script.steps.append(Call("kb", {"query": "refunds ref17"}))
+    assert references(chat.agent.invoke({"messages": ["Go."]}, chat.config)["messages"][2].text)
+
+
 def test_what_a_tool_retrieved_and_kept_to_itself_is_not_shown():
     @tool
     def kb(query: str) -> str:
