@@ -152,9 +152,23 @@ def test_a_vector_of_zeros_says_nothing(texts):
     assert all(sid.Passages(90, embed=lambda own: [[0, 0]] * len(own)).select(QUERY, texts))
 
 
-@pytest.mark.parametrize("place", [1, 6, 11])
+@pytest.mark.parametrize("place", [2, 6, 11])
 def test_a_clear_match_by_meaning_is_shown_wherever_it_stands(place):
-    sentences = [f"Locker {number} stands behind the boathouse." for number in range(12)]
-    text = " ".join([*sentences[:place], ANSWER, *sentences[place:]])
-    (spans,) = sid.Passages(15, embed=toy).select(QUERY, [text])
-    assert any(ANSWER in text[start:end] for start, end in spans)
+    rules = [
+        "The harbour office opens at eight each morning.",
+        "Payment is taken by card at the counter.",
+        "Paddles and spray decks are included in the price.",
+        "Lockers stand behind the boathouse and take a coin.",
+        "Strong winds may cancel a session at short notice.",
+        "Groups of ten or more should book a week ahead.",
+        "Showers are free for all customers.",
+        "Parking is limited on summer weekends.",
+        "Lessons last ninety minutes and start on the hour.",
+        "Gift vouchers are valid for a year.",
+        "Damaged equipment is charged at cost.",
+        "The cafe serves soup until three.",
+    ]
+    rules.insert(place, "Pets are allowed on tandem kayaks only.")
+    text = "# Kayak rules\n" + " ".join(rules)
+    (spans,) = sid.Passages(15, embed=wordllama()).select("can I bring my dog", [text])
+    assert any("Pets" in text[start:end] for start, end in spans)

@@ -57,7 +57,7 @@ def test_a_page_among_four_others(data):
     ("name", "floor"),
     [
         ("squad-dev", 81.3),
-        ("tatqa", 71.2),
+        ("tatqa", 73),
         ("xquad-de", 82.0),
         ("xquad-es", 81.3),
         ("xquad-ru", 85.6),

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+import sid
+
 HEADER = ("Station", "Arrivals", "Delays", "Remark")
 ROWS = [
     (f"{a}{b}", str(100 + 7 * i), str(i % 13), "Checked at noon. Signed by the guard")
