@@ -41,6 +41,7 @@ _NOTICE = re.compile(
     re.IGNORECASE,
 )
 _ABOUT_RESULTS = re.compile(r"result|search|found|answer|source", re.IGNORECASE)
+_ORIGINS = ("source", "file", "path", "document")
 _LONGEST_NOTICE = 300
 _LONGEST_PREAMBLE = 2_000
 _LINES_OF_A_HEAD = 12
@@ -81,7 +82,9 @@ def _run_on(text: str) -> Listing | None:
 def _labelled(text: str) -> Listing | None:
     """Entries of lines such as `Title: ...`, `URL: ...` and `Content: ...`."""
     early = list(_LABEL.finditer(text, 0, _LONGEST_PREAMBLE))
-    index = next((i for i, label in enumerate(early) if _role(label)), None)
+    with_role = (i for i, label in enumerate(early) if _role(label))
+    origins = (i for i, label in enumerate(early) if label["label"].lower() in _ORIGINS)
+    index = next(itertools.chain(with_role, origins), None)
     if index is None:
         return None
     while index and _opens_with(early[index - 1], early[index]):

@@ -131,3 +131,16 @@ async def test_every_recorded_reply(new_chat, data):
         citations = await chat.citations(str(references(found)))
         assert citations
         assert all(citation.valid for citation in citations)
+
+
+@pytest.mark.parametrize("label", ["Source", "File"])
+async def test_a_source_in_joined_text_does_not_get_the_heading_of_another(new_chat, label):
+    filler = " ".join(f"The depot reviews item {number} every quarter." for number in range(60))
+    texts = {"bikes.md": f"## Theft\n\n{filler}", "boats.md": f"{filler} Wear a life jacket."}
+    reply = "\n\n".join(f"{label}: {name}\nContent: {text}" for name, text in texts.items())
+    (found,) = await new_chat.wrapping(returning(reply)).ask(Call("web", {"q": "life jacket"}))
+    ids = {
+        wanted: next(view for view in found.split('<doc id="') if wanted in view)[:6]
+        for wanted in ("Theft", "life jacket", "boats.md")
+    }
+    assert ids["Theft"] != ids["life jacket"] == ids["boats.md"]
